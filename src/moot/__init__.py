@@ -1,0 +1,1 @@
+"""Put a question to a panel of language models and get a verdict you can audit."""

@@ -1,0 +1,1 @@
+"""Moot's data and arithmetic. Nothing here has a side effect."""

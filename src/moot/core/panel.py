@@ -1,0 +1,46 @@
+"""Who deliberates."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from moot.core.base import Record, Text
+from moot.core.calls import Effort, Price
+
+MAX_SEATS = 26
+
+
+class Member(Record):
+    """One seat. A setting left as None takes the run's value."""
+
+    name: Text = Field(min_length=1, max_length=80)
+    model: Text = Field(min_length=1)
+    perspective: Text | None = None
+    role: Text | None = None
+    weight: float = Field(default=1, gt=0)
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    reasoning_effort: Effort | None = None
+    max_words: int | None = Field(default=None, ge=10)
+    max_tokens: int | None = Field(default=None, ge=1)
+    templates: dict[str, Text] = Field(default_factory=dict)
+    price: Price | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+
+
+class Panel(Record):
+    members: tuple[Member, ...] = Field(min_length=1, max_length=MAX_SEATS)
+    chair: Member
+    judge: str = "local"
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return {member.name: member.weight for member in self.members}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        seen: set[str] = set()
+        for member in (*self.members, self.chair):
+            if member.name.casefold() in seen:
+                raise ValueError(f"Two seats are named {member.name!r}. Rename one.")
+            seen.add(member.name.casefold())
+        return self

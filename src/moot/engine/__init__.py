@@ -1,0 +1,1 @@
+"""The chamber that protocols work in, and the runner that drives them."""

@@ -1,0 +1,1 @@
+"""Judges read one statement into a typed reading."""

@@ -1,0 +1,1 @@
+"""Monitors turn a transcript into signals."""

@@ -1,0 +1,19 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("moot", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("moot")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """Keep every test away from the developer's keys, settings and stored runs."""
+    for name in list(os.environ):
+        if name.startswith(("MOOT_", "DELPHI_", "OLLAMA_")) or name.endswith(
+            ("_API_KEY", "_BASE_URL")
+        ):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
