@@ -1,0 +1,55 @@
+"""From a path to bytes, and from bytes to text."""
+
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from moot.core.errors import InputError
+
+MEGABYTE = 1_000_000
+MAX_TEXT_BYTES = 20 * MEGABYTE
+
+# In order of preference: nearly any bytes are valid Windows-1252, and few are UTF-8 by accident.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{name} is larger than the limit of {limit // MEGABYTE} MB. "
+            "Split it, or give only the part that matters."
+        )
+
+
+def read_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    file = Path(path)
+    try:
+        if file.is_dir():
+            raise InputError(f"{path} is a folder. Name a file in it.")
+        with file.open("rb") as stream:
+            data = stream.read(limit + 1)  # A pipe has no size to ask for.
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the name and the folder.") from None
+    except OSError as error:
+        raise InputError(f"{path} can't be read: {error.strerror}.") from None
+    check_size(len(data), limit, str(path))
+    return data
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" for every line end."""
+    check_size(len(data), MAX_TEXT_BYTES, name)
+    # The library's score for how natural a text looks misjudges short files such as "€5", so it
+    # is not allowed to rule an encoding out.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
+    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
+    if match is None or "\0" in str(match):
+        raise InputError(
+            f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
+            "If it is text, save it as UTF-8."
+        )
+    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:
+    return decode(read_bytes(path, limit), str(path))

@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import pytest
+
+from moot.core.base import Record
+from moot.core.errors import InputError
+from moot.core.panel import Member, Panel
+from moot.core.question import Question
+from moot.inputs.structured import parse_data, read_data, validated
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.YML", "n: [Zoë, 1]"), ("a.toml", 'n = ["Zoë", 1]'), ("a.json", '{"n": ["Zoë", 1]}')],
+)
+def test_each_format_in_a_windows_encoding(name, text):
+    Path(name).write_bytes((text + "\r\n").encode("utf-16"))
+    assert read_data(name) == {"n": ["Zoë", 1]}
+
+
+def test_yaml_keeps_what_was_typed():
+    data = parse_data("on: [yes, No, off, 12:30, 007, 2026-01-02, true, 0.5, 1e-3, ~]", "a.yaml")
+    assert data == {"on": ["yes", "No", "off", "12:30", "007", "2026-01-02", True, 0.5, 1e-3, None]}
+
+
+def test_yaml_merges_may_override():
+    assert parse_data("a: &a {x: 1, y: 1}\nb: {<<: *a, x: 2}", "a.yaml")["b"] == {"x": 2, "y": 1}
+
+
+FAULTS = [
+    ("a.yaml", "a: 1\nb: 2\na: 3", "a.yaml, line 3: the key 'a' is given twice"),
+    ("a.toml", "a = 1\na = 3\n", "a.toml, line 2: this key is given twice"),
+    ("a.json", '{"a": {"b": "}"},\n"b": 1,\n"a": 2}', "line 3: the key 'a' is given twice"),
+    ("a.yaml", "a:\n\tb: 1", "line 2: YAML allows no tab"),
+    ("a.yaml", "a: b: c", "line 1: .* holds a colon"),
+    ("a.yaml", "a: 1\nb: \x07", "line 2: remove the control character"),
+    ("a.yaml", "a: 1\n---\nb: 1", "line 2: expected a single document"),
+    ("a.yaml", "a: !!python/name:os.getcwd", "line 1: could not determine"),
+    ("a.yaml", "a: &a [*a]", "alias refers to the value that holds it"),
+    ("a.yaml", BOMB, "limit of 200,000 values"),
+    ("a.yaml", "#" * 2_000_001, "limit of 2 MB"),
+    ("a.json", '{\n"a": 1,\n"b" 2}', "line 3: not valid JSON"),
+    ("a.json", '["NaN",\nNaN]', "line 2: NaN is not a number"),
+    ("a.ini", "", "must be YAML, TOML or JSON"),
+    *[
+        (name, start + "[" * depth + "]" * depth, "limit of 50 levels")
+        for name, start in [("a.yaml", ""), ("a.json", ""), ("a.toml", "a = ")]
+        for depth in (60, 5000)
+    ],
+]
+
+
+@pytest.mark.parametrize(("name", "text", "message"), FAULTS, ids=range(len(FAULTS)))
+def test_faults_name_the_file_and_line(name, text, message):
+    with pytest.raises(InputError, match=message):
+        parse_data(text, name)
+
+
+def complaint(model, data, source="p.yaml"):
+    with pytest.raises(InputError) as caught:
+        validated(model, data, source)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"temperature": 3}, ".temperature: This should be less than or equal to 2, not 3."),
+        ({"temprature": 1}, ": Unknown field 'temprature'. Did you mean 'temperature'?"),
+        (
+            {"price": {"input": 1, "outpt": 1}},
+            ".price: Unknown field 'outpt'. Did you mean 'output'?",
+        ),
+        (
+            {"reasoning_effort": "hgh"},
+            ".reasoning_effort: Unknown value 'hgh'. Did you mean 'high'?",
+        ),
+        ({"name": 7}, ".name: This should be text. Put it in quotes."),
+        ({"price": {"input": 1}}, ".price.output: This is required. Add it."),
+    ],
+)
+def test_a_fault_is_placed_and_explained(fields, message):
+    seat = {"name": "A", "model": "m"}
+    data = {"members": [seat | fields], "chair": seat}
+    assert complaint(Panel, data) == "p.yaml: members[0]" + message
+
+
+def test_a_validators_own_message_passes_through():
+    message = "The question is empty. Say what the panel should decide."
+    assert complaint(Question, {"text": " "}, "") == message
+
+
+def test_a_union_gives_one_complaint():
+    class Seats(Record):
+        seats: dict[str, str | Member]
+
+    data = {"seats": {"x": {"name": "A", "modle": "m"}}}
+    assert complaint(Seats, data) == "p.yaml: seats.x: Unknown field 'modle'. Did you mean 'model'?"
+
+
+def test_a_misplaced_key_is_not_echoed():
+    assert "sk-1" not in complaint(Member, {"name": "A", "model": "m", "api_key_env": "sk-1"})
