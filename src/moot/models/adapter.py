@@ -1,0 +1,178 @@
+"""Ask one model through pydantic-ai: deadline, retries, streaming and cost."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic_ai import direct
+from pydantic_ai import messages as sdk
+from pydantic_ai.exceptions import ModelConnectionError
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception,
+    stop_after_attempt,
+    wait_exponential_jitter,
+)
+
+from moot.core.calls import Completion, OnText, Request
+from moot.models import prices, sdks
+from moot.models.asking import Call, Feature, refused_feature, translate
+from moot.models.connection import Connection
+from moot.models.faults import Failure, causes, diagnose, explain
+from moot.models.reasoning import AnswerStream, closes_unopened, split_reasoning
+from moot.models.transport import BrokenReply
+
+Details = dict[str, Any]
+
+
+class Adapter:
+    def __init__(self, connection: Connection, name: str) -> None:
+        self._connection = connection
+        self._endpoint = connection.endpoint
+        self._limits = connection.limits
+        self._name = name
+        self._model = sdks.build(connection, name)
+        _ = self._model.profile  # Loads the price table, which is slow the first time.
+        self._refused: set[Feature] = set()
+        self._starts_in_reasoning = False
+
+    async def ask(
+        self, request: Request, on_text: OnText | None, extra: Mapping[str, Any]
+    ) -> tuple[Completion, Details]:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(self._worth_retrying),
+            stop=stop_after_attempt(self._limits.retries + 1),
+            wait=self._wait,
+            reraise=True,
+        )
+        try:
+            return await retrying(self._negotiate, request, on_text, extra)
+        except Failure as failure:
+            error = explain(failure, self._endpoint, self._name, self._limits.timeout)
+        # Raised out here so that it keeps no link to the SDK's exception, which may hold the key.
+        raise error
+
+    async def aclose(self) -> None:
+        """Close the HTTP client of an SDK that brings its own, as leaving its context does."""
+        async with self._model:
+            pass
+
+    def _worth_retrying(self, error: BaseException) -> bool:
+        if not isinstance(error, Failure):
+            return False
+        return error.retryable and (error.retry_after or 0) <= self._limits.longest_wait
+
+    def _wait(self, state: RetryCallState) -> float:
+        error = state.outcome.exception() if state.outcome else None
+        if isinstance(error, Failure) and error.retry_after is not None:
+            return error.retry_after
+        first = self._limits.backoff
+        return wait_exponential_jitter(first, self._limits.longest_wait, jitter=first)(state)
+
+    async def _negotiate(
+        self, request: Request, on_text: OnText | None, extra: Mapping[str, Any]
+    ) -> tuple[Completion, Details]:
+        """Ask, dropping each feature that is refused. A guess is kept only once it has worked."""
+        provider, refused = self._endpoint.provider, set(self._refused)
+        while True:
+            try:
+                call = translate(request, self._model, provider, refused, extra)
+                async with self._connection.slots, asyncio.timeout(self._limits.timeout):
+                    reply = await self._attempt(call, on_text, can_stream="stream" not in refused)
+            except Exception as error:
+                if _is_broken_reply(error):
+                    return Completion(text="", finish="cut"), {}
+                failure = diagnose(error, self._endpoint.key)
+                feature = refused_feature(
+                    failure, request, provider, refused, streaming=on_text is not None
+                )
+                if feature is None:
+                    raise failure from None
+                refused.add(feature)
+            else:
+                self._refused |= refused
+                return reply
+
+    async def _attempt(
+        self, call: Call, on_text: OnText | None, *, can_stream: bool
+    ) -> tuple[Completion, Details]:
+        if on_text and can_stream:
+            response = await self._stream(call, on_text)
+            # Only a reply that is whole says why it finished.
+            completion = self._read(response, cut=response.finish_reason is None)
+        else:
+            response = await direct.model_request(
+                self._model,
+                call.messages,
+                model_settings=call.settings,
+                model_request_parameters=call.parameters,
+                instrument=False,
+            )
+            completion = self._read(response, cut=False)
+            if on_text and completion.text:
+                on_text(completion.text)
+        return completion, response.provider_details or {}
+
+    async def _stream(self, call: Call, on_text: OnText) -> sdk.ModelResponse:
+        answer = AnswerStream(on_text, starts_in_reasoning=self._starts_in_reasoning)
+        async with direct.model_request_stream(
+            self._model,
+            call.messages,
+            model_settings=call.settings,
+            model_request_parameters=call.parameters,
+            instrument=False,
+        ) as stream:
+            try:
+                async for event in stream:
+                    match event:
+                        case (
+                            sdk.PartStartEvent(part=sdk.TextPart(content=text))
+                            | sdk.PartDeltaEvent(delta=sdk.TextPartDelta(content_delta=text))
+                        ):
+                            answer.feed(text)
+            except Exception as error:
+                if not (isinstance(error, ModelConnectionError) or _is_broken_reply(error)):
+                    raise
+            answer.close()
+            return stream.get()
+
+    def _read(self, response: sdk.ModelResponse, *, cut: bool) -> Completion:
+        content = "".join(p.content for p in response.parts if isinstance(p, sdk.TextPart))
+        self._starts_in_reasoning |= closes_unopened(content)
+        text, tagged = split_reasoning(content)
+        finish = _finish(response, cut=cut)
+        return Completion(
+            text=text,
+            reasoning="\n\n".join(filter(None, (response.thinking, tagged))),
+            finish=finish,
+            model_version=response.model_name or None,
+            input_tokens=response.usage.input_tokens,
+            output_tokens=response.usage.output_tokens,
+            cost=self._cost(response, counted=finish != "cut"),
+        )
+
+    def _cost(self, response: sdk.ModelResponse, *, counted: bool) -> float | None:
+        usage = response.usage
+        if usage.cost is not None:
+            return float(usage.cost)
+        if not counted or usage.unmeasured_requests:
+            return 0.0 if prices.is_free(self._endpoint, self._name) else None
+        cost = prices.cost_of(self._endpoint, self._name, usage)
+        if cost is None and response.model_name:
+            return prices.cost_of(self._endpoint, response.model_name, usage)
+        return cost
+
+
+def _finish(
+    response: sdk.ModelResponse, *, cut: bool
+) -> Literal["stop", "length", "cut", "filtered"]:
+    if cut or response.finish_reason == "error":
+        return "cut"
+    if response.finish_reason == "content_filter":
+        return "filtered"
+    return "length" if response.finish_reason == "length" else "stop"
+
+
+def _is_broken_reply(error: Exception) -> bool:
+    return any(isinstance(cause, BrokenReply) for cause in causes(error))

@@ -1,0 +1,105 @@
+"""A model behind an HTTP API. Its SDK is imported when it is first prepared."""
+
+import asyncio
+import threading
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from moot.core.calls import Completion, ModelError, OnDownload, OnText, Price, Request
+from moot.models.connection import Connection
+from moot.models.endpoints import Endpoint, describe
+from moot.models.limits import Limits
+from moot.models.redaction import redact
+from moot.models.specs import COMPATIBLE
+
+if TYPE_CHECKING:
+    from moot.models.adapter import Adapter
+
+# Imports take seconds, so they run off the event loop; two threads importing one package can
+# each see it half made.
+_IMPORTING = threading.Lock()
+
+
+class RemoteModel:
+    small = False
+
+    def __init__(self, spec: str, name: str, connection: Connection) -> None:
+        self.spec = spec
+        self.destination, self.on_this_machine = describe(connection.endpoint, name)
+        self._name = name
+        self._connection = connection
+        self._adapter: Adapter | None = None
+        self._preparing = asyncio.Lock()
+        self._price: list[Price | None] = []
+
+    async def price(self) -> Price | None:
+        if not self._price:
+            self._price.append(await look_up_price(self._connection.endpoint, self._name))
+        return self._price[0]
+
+    async def prepare(self, on_download: OnDownload | None = None) -> None:
+        await self._ready()
+
+    async def complete(self, request: Request, on_text: OnText | None = None) -> Completion:
+        completion, _ = await self.exchange(request, on_text)
+        return completion
+
+    async def exchange(
+        self,
+        request: Request,
+        on_text: OnText | None = None,
+        *,
+        extra_body: Mapping[str, Any] | None = None,
+        top_logprobs: int | None = None,
+    ) -> tuple[Completion, dict[str, float]]:
+        """`complete` for an OpenAI-compatible server, with its own fields in the request.
+
+        Also returns the log-probabilities of the likeliest first tokens, if asked for them.
+        """
+        extra: dict[str, Any] = {"extra_body": dict(extra_body)} if extra_body else {}
+        if top_logprobs:
+            extra |= {"openai_logprobs": True, "openai_top_logprobs": top_logprobs}
+        completion, details = await (await self._ready()).ask(request, on_text, extra)
+        tokens = details.get("logprobs")
+        candidates = tokens[0]["top_logprobs"] if tokens else []
+        # Reversed, so that of two tokens with the same text the likelier is kept.
+        return completion, {c["token"]: c["logprob"] for c in reversed(candidates)}
+
+    async def aclose(self) -> None:
+        """Also closes the connection, for every model that shares it."""
+        if self._adapter:
+            await self._adapter.aclose()
+        await self._connection.aclose()
+
+    async def _ready(self) -> "Adapter":
+        if self._adapter is None:
+            async with self._preparing:
+                self._adapter = self._adapter or await asyncio.to_thread(self._load)
+        return self._adapter
+
+    def _load(self) -> "Adapter":
+        endpoint = self._connection.endpoint
+        try:
+            with _IMPORTING:
+                from moot.models.adapter import Adapter
+
+                return Adapter(self._connection, self._name)
+        except Exception as error:
+            reason = " ".join(redact(str(error), endpoint.key).split())
+        raise ModelError("refused", f"{endpoint.label} is not set up.", reason)
+
+
+def compatible_model(name: str, url: str, key: str | None, limits: Limits) -> RemoteModel:
+    """A model on an OpenAI-compatible server, outside any pool. Close it with `aclose`."""
+    endpoint = Endpoint(COMPATIBLE, url.split("/")[2], url, key)
+    return RemoteModel(f"{name}@{url}", name, Connection(endpoint, limits))
+
+
+async def look_up_price(endpoint: Endpoint, name: str) -> Price | None:
+    def look_up() -> Price | None:
+        with _IMPORTING:
+            from moot.models.prices import price_of
+
+            return price_of(endpoint, name)
+
+    return None if endpoint.provider == COMPATIBLE else await asyncio.to_thread(look_up)
