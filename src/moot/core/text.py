@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 _CONTRACTIONS = (
     (re.compile(r"\bcan't\b|\bcan not\b"), "cannot"),
@@ -15,6 +16,8 @@ _CONTRACTIONS = (
     (re.compile(r"\b(that|it|there|what|here|he|she)'s\b"), r"\1 is"),
 )
 _WORD = re.compile(r"\w+(?:[.,]\d+)*")
+_ENDING = re.compile(r"(?:ations?|ings?|ie[sd]|e[sd]|ly|(?<!s)s|e|y)$")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)"
     r"(?:[.!?][\"'”’)*]{0,3}(?=\s+[^\sa-z])|[。！？])"
@@ -48,6 +51,38 @@ def words(text: str) -> list[str]:
 
 def content_words(text: str) -> list[str]:
     return [word for word in words(text) if word not in STOP_WORDS]
+
+
+def stem(word: str) -> str:
+    """Enough of a word to match its plural and its tenses."""
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    root = _ENDING.sub("", word)
+    return root if len(root) >= 3 else word
+
+
+@lru_cache(maxsize=32_768)
+def terms(text: str) -> frozenset[str]:
+    """Stems of the content words. Scripts without spaces give pairs of characters instead."""
+    found: set[str] = set()
+    for word in content_words(text):
+        if _UNSPACED.search(word):
+            found.update(word[start : start + 2] for start in range(max(1, len(word) - 1)))
+        else:
+            found.add(stem(word))
+    return frozenset(found)
+
+
+def overlap(a: str, b: str) -> float:
+    """The words that two texts share, over those in either (Jaccard)."""
+    first, second = _vocabulary(a), _vocabulary(b)
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared) if shared else 0.0
+
+
+@lru_cache(maxsize=32_768)
+def _vocabulary(text: str) -> frozenset[str]:
+    return terms(text) if _UNSPACED.search(text) else frozenset(words(text))
 
 
 def sentences(text: str) -> list[str]:

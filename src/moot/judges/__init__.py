@@ -1,1 +1,25 @@
-"""Judges read one statement into a typed reading."""
+"""Judges read each statement, once, into a typed reading."""
+
+from moot.core.errors import unknown
+from moot.core.thresholds import Thresholds
+from moot.judges.base import Judge, OnNotice, read_round
+from moot.judges.local import LocalJudge
+from moot.judges.rules import RulesJudge
+
+__all__ = ["OFFLINE_JUDGES", "Judge", "LocalJudge", "RulesJudge", "open_judge", "read_round"]
+
+OFFLINE_JUDGES = ("rules", "local")
+
+
+def open_judge(
+    name: str, thresholds: Thresholds | None = None, on_notice: OnNotice | None = None
+) -> Judge:
+    """A judge that calls no chat model. Nothing is loaded until it is first used.
+
+    If `local` has to fall back to `rules`, `on_notice` is called once, on the event loop.
+    """
+    if name == "rules":
+        return RulesJudge(thresholds)
+    if name == "local":
+        return LocalJudge(thresholds, on_notice)
+    raise unknown("judge", name, OFFLINE_JUDGES)

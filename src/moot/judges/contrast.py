@@ -1,0 +1,133 @@
+"""Differences that neither word overlap nor embeddings feel: negation, opposites and figures."""
+
+import re
+from functools import lru_cache
+
+from moot.core.text import STOP_WORDS, stem, terms, words
+from moot.judges.phrases import plain
+
+NEGATION = re.compile(
+    r"\b(?:not(?! (?:only|just|merely)\b)|no(?! (?:doubt|matter)\b)(?!,)|never|cannot|nothing|"
+    r"nobody|none|neither|hardly|fails? to|failed to|(?:false|untrue) that|unlikely to|"
+    r"(?:do|does|did|is|are|ca|wo|would|should)nt)\b"
+)
+_CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:but|because|so|and|since|while|which|if)\b")
+_HEDGES = terms("think believe true case really actually even ever always necessarily longer")
+_NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
+_OPPOSITES = (
+    (
+        "increase raise rise rose grow grew boost higher high more up",
+        "decrease reduce lower low fall fell drop dropped shrink cut less fewer down decline",
+    ),
+    (
+        "improve help benefit better best good strengthen beneficial",
+        "worsen harm hurt damage worse worst bad weaken harmful undermine",
+    ),
+    ("cheap cheaper affordable", "expensive costly dearer costlier"),
+    ("fast faster quick quicker speed", "slow slower"),
+    ("safe safer", "dangerous risky riskier"),
+    ("easy easier simple simpler", "hard harder difficult"),
+    ("support accept approve allow adopt permit", "oppose reject ban forbid prohibit"),
+    ("succeed success win won gain profit", "fail failure lose lost loss"),
+    ("before earlier", "after later"),
+    ("large larger big bigger long longer", "small smaller short shorter"),
+    ("guilty", "innocent"),
+    ("true right correct", "false wrong"),
+)
+_POLES = [(set(map(stem, a.split())), set(map(stem, b.split()))) for a, b in _OPPOSITES]
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+_TEENS = "fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_NUMBERS = {word: value for value, word in enumerate((_SMALL + _TEENS).split())} | {
+    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
+}
+_SCALES = {"hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9}
+_FIGURE = re.compile(
+    rf"(?<![\w.])(?:(\d{{1,15}}(?:,\d{{3}}){{0,5}}(?:\.\d{{1,15}})?)|"
+    rf"({'|'.join(_NUMBERS)}|a(?= (?:hundred|thousand|million|billion)))\b"
+    rf"(?:[- ]({'|'.join(_SMALL.split()[1:10])})\b)?)((?: ?(?:{'|'.join(_SCALES)})\b){{0,2}})"
+)
+_REFERENCE = re.compile(r"\b(?:claim|point|turn|round|member|juror|step) #?\d+|[\[#]c?\d+\]?")
+_DATES = re.compile(
+    r"\b(?:january|february|april|june|july|august|september|october|november|december|"
+    r"(?<=in )march|(?<=in )may|(?:mon|tues|wednes|thurs|fri|satur|sun)day|q[1-4])\b"
+)
+
+
+@lru_cache(maxsize=32_768)
+def figures(text: str) -> frozenset[float | str]:
+    """Numbers, however they are spelled, and the names of months, days and quarters."""
+    text = _REFERENCE.sub(" ", plain(text))
+    found: set[float | str] = set(_DATES.findall(text))
+    for digits, word, unit, scales in _FIGURE.findall(text):
+        if word == "one" and not scales:
+            continue  # Far more often a pronoun than a count.
+        value = float(digits.replace(",", "")) if digits else _NUMBERS.get(word, 1)
+        value += _NUMBERS.get(unit, 0)
+        for scale in scales.split():
+            value *= _SCALES[scale]
+        found.add(round(value, 6))
+    return frozenset(found)
+
+
+@lru_cache(maxsize=32_768)
+def negated(text: str) -> bool:
+    return bool(NEGATION.search(plain(text)))
+
+
+def affirmative(text: str) -> str:
+    """The text with its negations taken out."""
+    return " ".join(NEGATION.sub(" ", plain(text).replace("cannot", "can")).split())
+
+
+def differs(new: str, earlier: str) -> bool:
+    """Whether `new` gives a figure that `earlier` does not, or says its opposite."""
+    return bool(figures(new) - figures(earlier)) or contradicts(new, earlier)
+
+
+def contradicts(a: str, b: str) -> bool:
+    if _opposites(a, b):
+        return negated(a) == negated(b)  # "Not cheap" says what "expensive" does.
+    return _denies(a, b) or _denies(b, a)
+
+
+def _denies(a: str, b: str) -> bool:
+    """Whether `a` negates the very word that `b` affirms."""
+    if not negated(a):
+        return False
+    if not negated(b) and terms(affirmative(a)) - _HEDGES == terms(b) - _HEDGES:
+        return True
+    heads = {scope[0] for scope in _scopes(a)}
+    return bool((heads & terms(b)) - {term for scope in _scopes(b) for term in scope})
+
+
+@lru_cache(maxsize=32_768)
+def _scopes(text: str) -> list[list[str]]:
+    """For each negation, the terms from there to the end of its clause."""
+    text = plain(text)
+    scopes = []
+    for match in NEGATION.finditer(text):
+        clause = _CLAUSE_END.split(text[match.end() : match.end() + 200], maxsplit=1)[0]
+        stems = [stem(word) for word in words(clause) if word not in STOP_WORDS]
+        scopes.append([term for term in stems if term not in _HEDGES])
+    return [scope for scope in scopes if scope]
+
+
+@lru_cache(maxsize=32_768)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(map(stem, words(text)))
+
+
+def _opposites(a: str, b: str) -> bool:
+    """Whether the texts are alike but for one word and its opposite."""
+    if 2 * len(terms(a) & terms(b)) < min(len(terms(a)), len(terms(b))):
+        return False
+    only_a, only_b = _stems(a) - _stems(b), _stems(b) - _stems(a)
+    flips = 0
+    for these, those in ((only_a, only_b), (only_b, only_a)):
+        flips += sum(
+            bool(these & up and those & down and not these & down and not those & up)
+            for up, down in _POLES
+        )
+        flips += any(prefix + word in those for word in these for prefix in _NEGATING_PREFIXES)
+    return flips > 0

@@ -1,0 +1,130 @@
+"""Concessions and argument units, from a statement's wording and the claims that it answers."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from moot.core.reading import Concession, KeyPoint, Unit
+from moot.core.statement import Statement
+from moot.core.text import sentences
+from moot.core.transcript import Transcript, side_of
+from moot.judges import phrases
+from moot.judges.names import without_names
+
+# Wording is a hint, so these are fixed: higher for what is stated, lower for what is inferred.
+_STATED, _WORDED, _INFERRED = 0.9, 0.7, 0.5
+_MAX_SENTENCES = 200
+_BECAUSE = re.compile(r"\b(?:because|since|given that|now that)\b\s*(.+)|[:;—]\s*(.+)", re.I)
+_CONCLUSION = re.compile(r"\b(?:should|must|ought|therefore|recommend|propose|need to|best)\b")
+
+
+class Link(NamedTuple):
+    """A sentence that answers an earlier claim."""
+
+    sentence: str
+    claim: int
+    confidence: float
+
+
+def find_concessions(
+    statement: Statement, transcript: Transcript, addressed: Sequence[str], links: Sequence[Link]
+) -> tuple[Concession, ...]:
+    said = sentences(statement.text)[:_MAX_SENTENCES]
+    found: dict[int | str, Concession] = {}
+    for sentence, following in zip(said, [*said[1:], ""], strict=False):
+        if not phrases.concedes(sentence, opposed=True):
+            continue
+        # "Fair point." leaves what was conceded to the next sentence.
+        empty = not phrases.substance(without_names(sentence, transcript))
+        link = _best_link(following if empty else sentence, links, transcript, addressed)
+        to = transcript.source(link.claim).speaker if link else _spoken_to(transcript, addressed)
+        opposed = _were_opposed(statement.speaker, to, transcript)
+        if not phrases.concedes(sentence, opposed=opposed or phrases.turns(following)):
+            continue
+        reason = _BECAUSE.search(sentence)
+        why = (reason[1] or reason[2]) if reason else (following if empty else None)
+        found.setdefault(
+            link.claim if link else sentence,
+            Concession(
+                what=sentence,
+                to=None if to == statement.speaker else to,
+                why=why or statement.justification,
+                claim=link.claim if link else None,
+            ),
+        )
+    return tuple(found.values())
+
+
+def argument_units(
+    statement: Statement,
+    transcript: Transcript,
+    said: Sequence[str],
+    points: Sequence[KeyPoint],
+    links: Sequence[Link],
+    concessions: Sequence[Concession],
+) -> tuple[Unit, ...]:
+    units = [
+        Unit(kind="concession", text=each.what, confidence=_WORDED, claim=each.claim)
+        for each in concessions
+    ]
+    conceded = {each.claim for each in concessions}
+    for link in links:
+        owner = transcript.source(link.claim)
+        sides = {side_of(statement.position), owner.side}
+        opposed = None not in sides and len(sides) == 2
+        if link.claim not in conceded and (opposed or phrases.challenges(link.sentence)):
+            units.append(
+                Unit(
+                    kind="challenge",
+                    text=link.sentence,
+                    confidence=link.confidence,
+                    claim=link.claim,
+                )
+            )
+    return (*_claims_and_evidence(statement, said, points), *units)
+
+
+def _claims_and_evidence(
+    statement: Statement, said: Sequence[str], points: Sequence[KeyPoint]
+) -> list[Unit]:
+    """A sentence with facts or reasons supports the statement's conclusion, if it has one."""
+    evidence = {claim.id: claim.evidence for claim in statement.claims}
+    conclusions = [point for point in points if _CONCLUSION.search(phrases.plain(point.text))]
+    main = next(iter(conclusions or points), None)
+    units = []
+    for point in points:
+        typed = point.text not in said
+        supports = main is not None and point is not main and point not in conclusions
+        if main and supports and not typed and phrases.gives_evidence(point.text):
+            units.append(
+                Unit(kind="evidence", text=point.text, confidence=_INFERRED, claim=main.claim)
+            )
+        else:
+            sure = _STATED if typed else _WORDED if point in conclusions else _INFERRED
+            units.append(Unit(kind="claim", text=point.text, confidence=sure, claim=point.claim))
+        if given := evidence.get(point.claim):
+            units.append(Unit(kind="evidence", text=given, confidence=_STATED, claim=point.claim))
+    return units
+
+
+def _best_link(
+    sentence: str, links: Sequence[Link], transcript: Transcript, addressed: Sequence[str]
+) -> Link | None:
+    return max(
+        (link for link in links if link.sentence == sentence),
+        key=lambda link: (transcript.source(link.claim).speaker in addressed, link.confidence),
+        default=None,
+    )
+
+
+def _spoken_to(transcript: Transcript, addressed: Sequence[str]) -> str | None:
+    if addressed:
+        return addressed[0] if len(addressed) == 1 else None
+    last = transcript.steps[-1] if transcript.steps else []
+    return last[0].speaker if len(last) == 1 else None
+
+
+def _were_opposed(speaker: str, other: str | None, transcript: Transcript) -> bool:
+    held = [transcript.positions.get(name or "") for name in (speaker, other)]
+    sides = {entry.side if entry else None for entry in held}
+    return None not in sides and len(sides) == 2
