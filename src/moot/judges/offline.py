@@ -46,7 +46,7 @@ def read_offline(
 ) -> Reading:
     question = transcript.question.text
     account = own_account(sense.name, statement, transcript)
-    said = key_sentences(statement.text, _MAX_SENTENCES)
+    said = key_sentences(f"{statement.text}\n{statement.justification or ''}", _MAX_SENTENCES)
     bare = [without_names(sentence, transcript) for sentence in said]
     points = _key_points(sense, statement, transcript, account.addressed, thresholds)
     links = _links(sense, statement, transcript, account.addressed, said, bare)
