@@ -13,6 +13,10 @@ MAX_TEXT_BYTES = 20 * MEGABYTE
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
+class NotTextError(InputError):
+    """The bytes are not text in an encoding that Moot reads."""
+
+
 def check_size(size: int, limit: int, name: str) -> None:
     if size > limit:
         raise InputError(
@@ -21,17 +25,21 @@ def check_size(size: int, limit: int, name: str) -> None:
         )
 
 
-def read_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+def read_start(path: str | Path, size: int) -> bytes:
     file = Path(path)
     try:
         if file.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
         with file.open("rb") as stream:
-            data = stream.read(limit + 1)  # A pipe has no size to ask for.
+            return stream.read(size)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
+
+
+def read_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> bytes:
+    data = read_start(path, limit + 1)  # A pipe has no size to ask for.
     check_size(len(data), limit, str(path))
     return data
 
@@ -44,7 +52,7 @@ def decode(data: bytes, name: str) -> str:
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in str(match):
-        raise InputError(
+        raise NotTextError(
             f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
             "If it is text, save it as UTF-8."
         )

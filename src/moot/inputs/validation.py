@@ -48,20 +48,24 @@ def _problems(
         yield ": ".join(filter(None, (source, _written(where), _cause(model, place, error))))
 
 
-def _place(error: ErrorDetails, data: object) -> Place:
+def _place(error: ErrorDetails, data: Any) -> Place:
     """The error's path through the data, without pydantic's labels for a union's branches."""
     steps = error["loc"]
     place: list[int | str] = []
     for index, step in enumerate(steps):
         last = index == len(steps) - 1
-        if isinstance(data, Mapping) and step in data:
-            data = data[step]
-        elif isinstance(data, list | tuple) and isinstance(step, int) and step < len(data):
+        if _holds(data, step):
             data = data[step]
         elif not (last and error["type"] in ("missing", "extra_forbidden")) and _is_label(step):
             continue
         place.append(step)
     return tuple(place)
+
+
+def _holds(data: object, step: int | str) -> bool:
+    if isinstance(data, list | tuple):
+        return isinstance(step, int) and step < len(data)
+    return isinstance(data, Mapping) and step in data
 
 
 def _is_label(step: int | str) -> bool:
@@ -83,11 +87,15 @@ def _models(annotation: Any) -> Iterator[type[BaseModel]]:
 
 def _fields_at(model: type[BaseModel], place: Place) -> set[str]:
     """The names that are allowed at a place. Indexes and a dict's keys leave the type as it is."""
-    fields = [{f.alias or name: f for name, f in model.model_fields.items()}]
-    for step in place:
-        inner = [m for known in fields if step in known for m in _models(known[step].annotation)]  # type: ignore[index]
-        fields = [{f.alias or n: f for n, f in m.model_fields.items()} for m in inner] or fields
+    fields = [_fields(model)]
+    for step in map(str, place):
+        inner = [m for known in fields if step in known for m in _models(known[step])]
+        fields = list(map(_fields, inner)) or fields
     return {name for known in fields for name in known}
+
+
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
 
 
 def _cause(model: type[BaseModel], place: Place, error: ErrorDetails) -> str:

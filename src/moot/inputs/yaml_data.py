@@ -31,7 +31,7 @@ class _Loader(yaml.SafeLoader):
         self.measures: dict[yaml.Node, tuple[int, int]] = {}
         """The size and depth of each finished node, with its aliases expanded."""
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         mark = self.get_mark()
         too_deep = _fault(f"nesting passes the limit of {self.max_depth} levels", mark)
         if self.depth > self.max_depth:
@@ -39,7 +39,7 @@ class _Loader(yaml.SafeLoader):
         self.depth += 1
         node = super().compose_node(parent, index)
         self.depth -= 1
-        if node is not None and node not in self.measures:
+        if node not in self.measures:
             self.measures[node] = size, depth = self._measure(node)
             if size > MAX_VALUES:
                 raise _fault(f"it expands to more than the limit of {MAX_VALUES:,} values", mark)
