@@ -10,6 +10,13 @@ DissentStatus = Literal["open", "answered", "adopted", "unanswered"]
 StagnationReason = Literal[
     "no_new_points", "empty_agreement", "similar_statements", "winding_down", "one_sided"
 ]
+_STAGNATION: dict[StagnationReason, str] = {
+    "no_new_points": "The latest statements made no new point",
+    "empty_agreement": "The latest statements only agreed",
+    "similar_statements": "The latest statements were nearly word for word the same",
+    "winding_down": "The statements had become short, and the last added nothing",
+    "one_sided": "Everyone was on one side, with little left to add",
+}
 
 
 class Signal(Record):
@@ -54,6 +61,10 @@ class Dissent(Signal):
 class Stagnation(Signal):
     kind: Literal["stagnation"] = "stagnation"
     reason: StagnationReason
+
+    @property
+    def explanation(self) -> str:
+        return _STAGNATION[self.reason]
 
 
 class MetaDebate(Signal):

@@ -113,3 +113,21 @@ def key_sentences(text: str, limit: int) -> list[str]:
 
     chosen = set(sorted(candidates, key=weight, reverse=True)[:limit])
     return [sentence for sentence in candidates if sentence in chosen]
+
+
+_CONCLUDING = re.compile(
+    r"\b(recommend\w*|in short|in conclusion|bottom line|overall|my answer|the answer is|verdict"
+    r"|i would|go with|(?:you|we) should|best (?:option|choice|approach))\b"
+)
+
+
+def conclusion(text: str) -> str:
+    """The sentence that states a text's answer: the first that says so, else its first."""
+    stated = [s for s in sentences(text) if len(s.split()) > 3 and not s.endswith((":", "?"))]
+    concluding = (sentence for sentence in stated if _CONCLUDING.search(plain(sentence)))
+    return next(concluding, stated[0] if stated else text.strip())
+
+
+def shorten(text: str, most: int) -> str:
+    """At most so many characters, cut between words and marked where it was cut."""
+    return text if len(text) <= most else f"{text[: max(most - 1, 0)].rsplit(' ', 1)[0]}…"

@@ -6,7 +6,15 @@ from moot.judges.base import Judge, OnNotice, read_round
 from moot.judges.local import LocalJudge
 from moot.judges.rules import RulesJudge
 
-__all__ = ["OFFLINE_JUDGES", "Judge", "LocalJudge", "RulesJudge", "open_judge", "read_round"]
+__all__ = [
+    "OFFLINE_JUDGES",
+    "Judge",
+    "LocalJudge",
+    "OnNotice",
+    "RulesJudge",
+    "open_judge",
+    "read_round",
+]
 
 OFFLINE_JUDGES = ("rules", "local")
 
