@@ -4,12 +4,14 @@ from moot.core.errors import unknown
 from moot.core.thresholds import Thresholds
 from moot.judges.base import Judge, OnNotice, read_round
 from moot.judges.local import LocalJudge
+from moot.judges.model import ModelJudge
 from moot.judges.rules import RulesJudge
 
 __all__ = [
     "OFFLINE_JUDGES",
     "Judge",
     "LocalJudge",
+    "ModelJudge",
     "OnNotice",
     "RulesJudge",
     "open_judge",
