@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from json import JSONDecodeError
 from typing import Any, Literal
 
 from pydantic_ai import direct
@@ -81,7 +82,7 @@ class Adapter:
                 async with self._connection.slots, asyncio.timeout(self._limits.timeout):
                     reply = await self._attempt(call, on_text, can_stream="stream" not in refused)
             except Exception as error:
-                if _is_broken_reply(error):
+                if any(isinstance(cause, BrokenReply) for cause in causes(error)):
                     return Completion(text="", finish="cut"), {}
                 failure = diagnose(error, self._endpoint.key)
                 feature = refused_feature(
@@ -132,7 +133,9 @@ class Adapter:
                         ):
                             answer.feed(text)
             except Exception as error:
-                if not (isinstance(error, ModelConnectionError) or _is_broken_reply(error)):
+                # A stream that ends inside a frame may surface as bad JSON.
+                ended = (ModelConnectionError, BrokenReply, JSONDecodeError)
+                if not any(isinstance(cause, ended) for cause in causes(error)):
                     raise
             answer.close()
             return stream.get()
@@ -172,7 +175,3 @@ def _finish(
     if response.finish_reason == "content_filter":
         return "filtered"
     return "length" if response.finish_reason == "length" else "stop"
-
-
-def _is_broken_reply(error: Exception) -> bool:
-    return any(isinstance(cause, BrokenReply) for cause in causes(error))

@@ -100,7 +100,6 @@ def _settings(
         budget = min(ANTHROPIC_THINKING_BUDGET_MAP[effort], request.max_tokens // 2)
         if budget >= _SMALLEST_THINKING_BUDGET:
             settings["anthropic_thinking"] = {"type": "enabled", "budget_tokens": budget}
-            settings.pop("temperature", None)
     elif effort:
         settings["thinking"] = effort
     return settings

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from json import JSONDecodeError
 
 import httpx2
 from pydantic_ai import exceptions as sdk
@@ -10,7 +11,7 @@ from pydantic_ai import exceptions as sdk
 from moot.core.base import storable
 from moot.core.calls import Fault, ModelError
 from moot.models.endpoints import Endpoint
-from moot.models.odd_replies import ErrorInReply, WebPage
+from moot.models.odd_replies import ErrorInReply, NotAReply
 from moot.models.redaction import redact
 from moot.models.specs import COMPATIBLE
 
@@ -69,8 +70,8 @@ def diagnose(error: Exception, key: str | None) -> Failure:
 
 def _classify(error: Exception) -> Failure:
     for cause in causes(error):
-        if isinstance(cause, WebPage):
-            return Failure("unreadable", "it is a web page")
+        if isinstance(cause, NotAReply):
+            return Failure("unreadable", str(cause))
         if isinstance(cause, ErrorInReply):
             code = str(cause.body.get("code")) if isinstance(cause.body, dict) else ""
             said = _message(cause.body)
@@ -85,6 +86,8 @@ def _classify(error: Exception) -> Failure:
     if isinstance(error, TimeoutError):
         return Failure("timeout")
     for cause in causes(error):
+        if isinstance(cause, JSONDecodeError):
+            return Failure("unreadable", "it is not valid JSON")
         if isinstance(cause, httpx2.TransportError):
             return Failure("network", str(cause), retryable=True)
         if 300 <= (status := getattr(cause, "status_code", None) or 0) < 400:

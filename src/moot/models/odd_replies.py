@@ -6,8 +6,8 @@ from typing import Any
 import httpx2
 
 
-class WebPage(Exception):
-    """The address answered with HTML."""
+class NotAReply(Exception):
+    """The address answered with something else. The message says what."""
 
 
 class ErrorInReply(Exception):
@@ -27,15 +27,18 @@ async def straighten(request: httpx2.Request, response: httpx2.Response) -> http
     finally:
         await response.aclose()
     if content.lstrip().startswith(b"<"):
-        raise WebPage
+        raise NotAReply("it is a web page")
     wanted_stream = request.method == "POST" and b'"stream":true' in request.content
     if not wanted_stream and b'"error"' not in content:
         return response
-    reply = json.loads(content)
-    choices = reply.get("choices") or []
-    for part in (reply, *choices):
-        if part.get("error") or part.get("finish_reason") == "error":
-            raise ErrorInReply(part.get("error"))
+    try:
+        reply = json.loads(content)
+        choices = reply.get("choices") or []
+        for part in (reply, *choices):
+            if part.get("error") or part.get("finish_reason") == "error":
+                raise ErrorInReply(part.get("error"))
+    except (ValueError, AttributeError, TypeError):
+        raise NotAReply("it is not the JSON of one") from None
     return _as_stream(reply) if wanted_stream and choices else response
 
 
