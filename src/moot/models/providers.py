@@ -12,7 +12,7 @@ class Provider:
     """None leaves the address to pydantic-ai."""
     url_variable: str | None = None
     sdk: str | None = None
-    """A module that its SDK needs and that Moot does not install."""
+    """The module to import, for an SDK that Moot does not install."""
     extra: str | None = None
     """The extra of pydantic-ai-slim that installs `sdk`."""
 
@@ -46,7 +46,6 @@ PROVIDERS = {
     "google-cloud": Provider("Google Cloud"),
     "groq": Provider("Groq", ("GROQ_API_KEY",), sdk="groq", extra="groq"),
     "heroku": Provider("Heroku", ("HEROKU_INFERENCE_KEY",)),
-    "huggingface": Provider("Hugging Face", ("HF_TOKEN",), sdk="httpx", extra="huggingface"),
     "meta": Provider("Meta", ("META_API_KEY",)),
     "mistral": Provider("Mistral", ("MISTRAL_API_KEY",), sdk="mistralai", extra="mistral"),
     "moonshotai": Provider("Moonshot AI", ("MOONSHOTAI_API_KEY",)),
