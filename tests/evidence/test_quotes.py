@@ -32,6 +32,7 @@ def check(text, quote):
         ("- no backups\n- restores take two days", "restores take two days"),
         ("# No backups\nRestores take two days.", "restores take two days"),
         ("Not safe to ship in May. Safe to ship in June.", "safe to ship"),
+        ("int parse(node *\ntree, char * name)", "int parse(node * tree, char *name)"),
         ("| Acme Ltd | 40 | 500 |", "Acme Ltd, 40, 500"),
         ("+if total != limit:\n+    raise Error", "if total != limit: raise Error"),
         ("我们认为这个计划在五月之前是安全的。", "这个计划在五月之前是安全的"),

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from moot.core.documents import Document
-from moot.judges import embeddings
+from moot.judges import embeddings, retrieval
 from moot.judges.passages import cut, whole_pages
 from moot.judges.retrieval import select_passages
 
@@ -42,6 +42,13 @@ def test_meaning_finds_a_paraphrase_and_words_find_a_figure():
     selection = select_passages([report(*facts)], ["Why did doctors quit?", "48213"], 600)
     assert selection.method == "meaning_and_words"
     assert facts[0] in shown(selection) and facts[-1] in shown(selection)
+
+
+def test_running_out_of_time_is_reported_and_words_still_count(monkeypatch):
+    monkeypatch.setattr(retrieval, "EMBEDDING_SECONDS", 0)
+    selection = select_passages([report("Okafor left.")], ["Okafor"], 600)
+    assert "Okafor" in shown(selection)
+    assert selection.notice.endswith("There was time to read 0% for meaning.")
 
 
 @pytest.mark.usefixtures("no_embeddings")

@@ -103,7 +103,7 @@ def test_a_workbook_shows_visible_sheets_as_their_author_sees_them():
         ("a.rtf", lambda: b"{\\rtf1 x}", "is in a format.*Save it as DOCX"),
         ("a.html", lambda: b"<div>" * 2000 + b"x", "is nested too deeply"),
         ("a.txt", lambda: b"word " * 1_000_001, "has more than the limit of 5,000,000"),
-        ("a.docx", lambda: docx(" " * 41_000_000), "unpacks to more than"),
+        ("a.docx", lambda: docx(" " * 15_000_000), "unpacks to more than"),
         ("a.pdf", lambda: pdf(["x" * 10_000_001]), "unpacks to more than"),
     ],
 )

@@ -43,6 +43,8 @@ FAULTS = [
     ("a.yaml", "#" * 2_000_001, "limit of 2 MB"),
     ("a.json", '{\n"a": 1,\n"b" 2}', "line 3: not valid JSON"),
     ("a.json", '["NaN",\nNaN]', "line 2: NaN is not a number"),
+    ("a.json", "```json\n[1,]\n```", "line 2: not valid JSON.*comma"),
+    ("a.json", "// note\n[1]", "line 1: not valid JSON. It allows no comments"),
     ("a.ini", "", "must be YAML, TOML or JSON"),
     *[
         (name, start + "[" * depth + "]" * depth, "limit of 50 levels")

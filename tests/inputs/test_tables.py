@@ -22,6 +22,7 @@ def table(text, required=("question",), **options):
         'question,right_answer\n"Tea, or café?",A\nWhy,\n',
         "Question;Right Answer\r\nTea, or café?;A\r\nWhy;\r\n",
         " QUESTION \trightAnswer\nTea, or café?\tA\nWhy\t",
+        "```csv\nquestion;right answer\nTea,\u00a0or cafe\u0301?;A\nWhy;\n```\n",
         "sep=;\nquestion;right-answer\nTea, or café?;A\nWhy\n",
         "Question\n\nquestion;right answer\nTea, or café?;A\n;\n\nWhy;\n",
         ',Our sheet,,\n,,,\n,question,,right_answer,\n,"Tea, or café?",,A,\n,Why,,,\n',
@@ -46,6 +47,7 @@ def test_one_column_keeps_its_commas():
     ("text", "message"),
     [
         ("", "q.csv is empty"),
+        ("question,n\nx,1\nTotal,1\n", "line 3: the last row looks like a total"),
         ("question,a\n", "no rows below its header"),
         ("qestion,a\nx,y\n", "line 1: the header has no column 'question'. It has: qestion, a"),
         ("question,Question\nx,y\n", "2 columns mean 'question'"),
@@ -62,7 +64,14 @@ def test_faults_are_named(text, message):
 def test_numbers_in_any_spelling():
     for text in ["1234.5", "1234,5", "1.234,5", "1,234.50", "1\u202f234,5", "1'234.5", "$1,234.5"]:
         assert read_number(text, "") == 1234.5
-    spellings = {"0,125": 0.125, "−2": -2, "1.234.567": 1234567, "1,5E+03": 1500, "5 €": 5}
+    spellings = {
+        "0,125": 0.125,
+        "−2": -2,
+        "１．５": 1.5,
+        "1.234.567": 1234567,
+        "1,5E+03": 1500,
+        "5 €": 5,
+    }
     assert {text: read_number(text, "") for text in spellings} == spellings
     for text in ["", "nan", "1e999", "1,2,3", "15%", "12 34", "3 kg"]:
         with pytest.raises(InputError, match="is not a number"):

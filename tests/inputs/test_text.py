@@ -13,7 +13,7 @@ def test_every_encoding_and_line_end_gives_the_clean_text(encoding):
             assert decode(text.replace("\n", line_end).encode(encoding), "f") == text
 
 
-@pytest.mark.parametrize("text", ["日本語です", "Привет", "🙂 ok", "\x1b[31mred\x1b[0m"])
+@pytest.mark.parametrize("text", ["日本語です", "Привет", "🙂 ok"])
 def test_any_script_survives(text):
     assert decode(text.encode(), "f") == text
     assert decode(b"\xfe\xff" + text.encode("utf-16-be"), "f") == text
@@ -34,3 +34,14 @@ def test_unreadable_paths_are_named(tmp_path):
         file.truncate(MAX_TEXT_BYTES + 1)
     with pytest.raises(InputError, match=r"big\.txt is larger than the limit of 20 MB"):
         read_text("big.txt")
+
+
+def test_what_looks_the_same_reads_the_same():
+    assert decode("\x1b[31mcafe\u0301\x1b[0m\u00a0au lait".encode(), "f") == "café au lait"
+
+
+def test_another_code_page_is_refused_and_not_read_as_gibberish():
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        decode("Привет, как дела? Это текст для проверки. ".encode("cp1251") * 4, "f")
+    western = "À l'été, Zoë a créé ça où il était né: déjà vu, très âgé. " * 4
+    assert decode(western.encode("cp1252"), "f") == western

@@ -8,7 +8,9 @@ from moot.core.wording import FIGURE, Wording
 CUTS_WORD = "it starts or ends inside a word or figure"
 DROPS_NEGATION = "it leaves out a negation"
 SKIPS_FIGURE = "its ellipsis skips from one figure to another"
+CHANGES_OPERATOR = "it changes an operator"
 
+_OPERATOR = re.compile(r"(?<=[\w)] )[*/](?= [\w(])")
 _NEGATION = re.compile(
     r"not|no|never|none|nor|neither|nobody|nothing|nowhere|cannot|without|hardly|scarcely|"
     r"unable|unlikely|untrue|\w+n't|!"
@@ -28,8 +30,9 @@ _OPENS_SIDE_CLAUSE |= {"with", "without", "as", "whether"}
 _LOOK_BACK = 40
 
 
-def distortion(source: Wording, spans: list[range], quoted: list[str]) -> str | None:
+def distortion(source: Wording, spans: list[range], quote: Wording) -> str | None:
     """Why a quote misleads, if it does. `spans` are where its parts stand, between ellipses."""
+    quoted = quote.tokens(range(len(quote)))
     if any(_splits(source, span.start) or _splits(source, span.stop) for span in spans):
         return CUTS_WORD
     if _negations(source.tokens(range(spans[0].start, spans[-1].stop))) != _negations(quoted):
@@ -40,6 +43,11 @@ def distortion(source: Wording, spans: list[range], quoted: list[str]) -> str | 
         skipped = source.tokens(range(before.stop, after.start))
         if FIGURE in "".join(skipped) and FIGURE in "".join(source.tokens(after[:3])):
             return SKIPS_FIGURE
+    real = " ".join(source.text[source.starts[s[0]] : source.ends[s[-1]]] for s in spans)
+    # These two also serve as emphasis and punctuation, so they are no part of the wording.
+    for one, other in ((real, quote.text), (quote.text, real)):
+        if any(operator not in other for operator in _OPERATOR.findall(one)):
+            return CHANGES_OPERATOR
     return None
 
 

@@ -115,8 +115,8 @@ class QuoteIndex:
         if len(parts) > 1 and not all(map(_is_trivial, parts)):
             readings.append(parts)
         return (
-            _find(quote, readings, self._bodies)
-            or _find(quote, readings, self._with_running_lines)
+            _find(whole, readings, self._bodies)
+            or _find(whole, readings, self._with_running_lines)
             or self._nearest(quote, whole)
         )
 
@@ -140,18 +140,19 @@ class QuoteIndex:
         return best[0].result(quote, best[1], "the document's wording differs")
 
 
-def _find(quote: str, readings: list[list[Wording]], sources: list[_Source]) -> QuoteCheck | None:
+def _find(
+    quote: Wording, readings: list[list[Wording]], sources: list[_Source]
+) -> QuoteCheck | None:
     """The first faithful match, or else the first that misleads."""
     misleading = None
     for parts in readings:
-        tokens = [token for part in parts for token in part.tokens(range(len(part)))]
         for source in sources:
             for spans in source.places(parts):
-                reason = distortion(source.wording, spans, tokens)
+                reason = distortion(source.wording, spans, quote)
                 span = range(spans[0].start, spans[-1].stop)
                 if reason is None:
-                    return source.result(quote, span, None)
-                misleading = misleading or source.result(quote, span, reason)
+                    return source.result(quote.text, span, None)
+                misleading = misleading or source.result(quote.text, span, reason)
     return misleading
 
 

@@ -137,7 +137,7 @@ def _read_found(path: Path, name: str, on_notice: OnNotice) -> Document | str:
     try:
         document = extract(name, read_bytes(path, MAX_DOCUMENT_BYTES), on_notice)
     except NotTextError:
-        return "not text"
+        return "not text, or not UTF-8"
     if any(map(folders.holds_secret, document.pages)):
         return folders.SECRET
     return document if any(document.pages) else "empty"

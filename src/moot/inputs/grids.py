@@ -13,7 +13,7 @@ from typing import Any
 
 from moot.core.errors import InputError
 from moot.inputs.office import opened
-from moot.inputs.text import MAX_TEXT_BYTES
+from moot.inputs.text import MAX_TEXT_BYTES, tidy
 
 MAX_CELLS = 1_000_000
 DELIMITERS = (",", ";", "\t", "|")
@@ -136,4 +136,4 @@ def _shown(cell: Any) -> str:
         return f"{figure:f}".zfill(len(padded[0]) if padded else 0)
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
-    return str(value).replace("_x000D_", "").replace("\r\n", "\n").strip()
+    return tidy(str(value).replace("_x000D_", "")).strip()

@@ -7,6 +7,7 @@ from markdownify import MarkdownConverter
 
 from moot.core.errors import InputError
 from moot.inputs.office import opened
+from moot.inputs.text import tidy
 
 _UNSEEN = (
     "script, style, template, noscript, svg, [hidden], "
@@ -46,4 +47,4 @@ def docx_text(name: str, data: bytes) -> str:
         html = mammoth.convert_to_html(
             stream, convert_image=lambda _: [], include_embedded_style_map=False
         ).value
-    return html_text(name, html)
+    return tidy(html_text(name, html))

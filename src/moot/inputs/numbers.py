@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from moot.core.errors import InputError
 
+_PLAIN_SIGNS = str.maketrans("−－．，０１２３４５６７８９", "--.,0123456789")
 _CURRENCY = re.compile(r"^([-+]?)[$€£¥] ?| ?[$€£¥]$")
 
 
@@ -19,7 +20,7 @@ _BY_DECIMAL_MARK = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def _readings(text: str) -> dict[str, float]:
     """The value under each decimal mark that makes sense of the text."""
-    text = _CURRENCY.sub(r"\1", " ".join(text.replace("−", "-").split()))
+    text = _CURRENCY.sub(r"\1", " ".join(text.translate(_PLAIN_SIGNS).split()))
     values = {
         mark: float(re.sub(rf"[^-+\deE{mark}]", "", text).replace(mark, "."))
         for mark, pattern in _BY_DECIMAL_MARK.items()

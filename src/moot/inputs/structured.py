@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.core.errors import InputError
-from moot.inputs.text import MEGABYTE, check_size, read_text
+from moot.inputs.text import MEGABYTE, check_size, read_text, unfenced
 from moot.inputs.validation import validated
 
 __all__ = ["parse_data", "read_data", "validated"]
@@ -26,6 +26,7 @@ def read_data(path: str | Path) -> Any:
 
 def parse_data(text: str, name: str) -> Any:
     """Like `read_data`, for text in the format that `name` ends in."""
+    text = unfenced(text)
     suffix = Path(name).suffix.lower()
     try:
         if suffix == ".json":
@@ -80,7 +81,12 @@ def _json(text: str, name: str) -> Any:
     try:
         data = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"{name}, line {error.lineno}: not valid JSON. {error.msg}.") from None
+        cause = error.msg.removesuffix(" at")
+        if text.startswith(("/", "#"), error.pos):
+            cause = "It allows no comments"
+        elif text.startswith(("}", "]"), error.pos) and text[: error.pos].rstrip().endswith(","):
+            cause = "It allows no comma after the last item"
+        raise InputError(f"{name}, line {error.lineno}: not valid JSON. {cause}.") from None
     _check_json(text, name)
     return data
 

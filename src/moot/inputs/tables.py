@@ -10,7 +10,7 @@ from moot.core.errors import InputError
 from moot.inputs import grids
 from moot.inputs.grids import Line
 from moot.inputs.numbers import decimal_mark, read_number
-from moot.inputs.text import decode, read_bytes
+from moot.inputs.text import decode, read_bytes, unfenced
 
 HEADER_WITHIN_ROWS = 30
 
@@ -98,10 +98,10 @@ def parse_table(
     required, aliases = tuple(required), aliases or {}
     names = {**{column: column for column in (*required, *aliases.values())}, **aliases}
     expected = _Expected(required, {column_name(k).replace("_", ""): v for k, v in names.items()})
-    if name.lower().endswith((".xlsx", ".xlsm", ".xls")):
+    if data and name.lower().endswith((".xlsx", ".xlsm", ".xls")):
         lines = _only_sheet(name, grids.sheets(name, data), expected)
     else:
-        text = decode(data, name)
+        text = unfenced(decode(data, name))
         delimiter = max(grids.delimiters(text), key=lambda d: expected.fit(grids.sample(text, d)))
         lines = list(grids.split(text, delimiter, name))
     if not lines:
@@ -128,6 +128,12 @@ def _overflows(line: Line, header: Line) -> bool:
     return any(line.cells[last + 1 :])
 
 
+def _is_total(line: Line) -> bool:
+    label, *rest = filter(None, line.cells)
+    figures = bool(rest) and not any(map(str.isalpha, "".join(rest)))
+    return figures and column_name(label) in ("total", "totals", "grand_total", "sum")
+
+
 def _table(name: str, lines: list[Line], expected: _Expected) -> Table:
     header = expected.header(lines)
     body = [line for line in lines if line.number > header.number]
@@ -138,6 +144,11 @@ def _table(name: str, lines: list[Line], expected: _Expected) -> Table:
         if index in used
     }
     _check_header(f"{name}, line {header.number}", list(columns.values()), expected.required)
+    if body and _is_total(body[-1]):
+        raise InputError(
+            f"{name}, line {body[-1].number}: the last row looks like a total. "
+            "Remove it, or reword it if it is data."
+        )
     rows = []
     for line in body:
         if _overflows(line, header):

@@ -1,5 +1,7 @@
 """From a path to bytes, and from bytes to text."""
 
+import re
+import unicodedata
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -11,6 +13,10 @@ MAX_TEXT_BYTES = 20 * MEGABYTE
 
 # In order of preference: nearly any bytes are valid Windows-1252, and few are UTF-8 by accident.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Russian or Chinese read as Windows-1252 scores 2 or more for chaos, and Western text under 1.
+_GIBBERISH_CHAOS, _GIBBERISH_BYTES = 1.5, 100
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_FENCED = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
 class NotTextError(InputError):
@@ -51,12 +57,32 @@ def decode(data: bytes, name: str) -> str:
     # is not allowed to rule an encoding out.
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
-    if match is None or "\0" in str(match):
+    if match is None or (
+        match.encoding == "cp1252"
+        and match.chaos > _GIBBERISH_CHAOS
+        and len(data) > _GIBBERISH_BYTES
+    ):
         raise NotTextError(
-            f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark. "
-            "If it is text, save it as UTF-8."
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
         )
-    return str(match).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in str(match):
+        raise NotTextError(
+            f"{name} is not text: it holds NUL bytes, as binary files do, and UTF-16 without a "
+            "byte-order mark. If it is text, save it as UTF-8."
+        )
+    return tidy(str(match).lstrip("\ufeff"))
+
+
+def tidy(text: str) -> str:
+    """One spelling for what looks the same: line ends, no-break spaces, accents, colour codes."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
+
+
+def unfenced(text: str) -> str:
+    """Data without the code fence that it was copied from a chat with. Lines keep their numbers."""
+    fenced = _FENCED.match(text)
+    return "\n" * text.count("\n", 0, fenced.start(1)) + fenced[1] if fenced else text
 
 
 def read_text(path: str | Path, limit: int = MAX_TEXT_BYTES) -> str:

@@ -2,8 +2,10 @@
 
 import math
 import re
+import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import numpy as np
@@ -11,13 +13,15 @@ from numpy.typing import NDArray
 
 from moot.core.base import Record, Text
 from moot.core.documents import Document, Passage
-from moot.core.text import content_words
+from moot.core.text import content_words, sentences
 from moot.judges import embeddings
 from moot.judges.passages import Piece, cut, join, whole_pages
 
-MAX_EMBEDDED_CHARACTERS = 200_000
-"""About 70 pages. Of longer material, only the best matches by words are also read for meaning."""
+EMBEDDING_SECONDS = 14.0
+"""Enough for about 400 pages on two free cores. The best matches by words are embedded first."""
 
+_REREAD_CHARACTERS, _REREAD_SECONDS = 100_000, 4.0
+_THREADS = 2
 _SMALLEST_PIECE, _LARGEST_PIECE = 200, 700
 _STEM_LETTERS = 5
 _BM25_SATURATION, _BM25_LENGTH_WEIGHT = 1.2, 0.75
@@ -59,9 +63,13 @@ def select_passages(
     method: Literal["meaning_and_words", "words"] = "meaning_and_words"
     how = "chosen by meaning and by matching words."
     try:
-        scores = scores + _by_meaning(pieces, queries, _shortlist(pieces, scores))
+        meaning, embedded = _by_meaning(pieces, queries, _ranked(scores))
     except embeddings.EmbeddingsUnavailable as error:
         method, how = "words", f"chosen by matching words alone. {error}"
+    else:
+        scores += meaning
+        if embedded < len(pieces):
+            how += f" There was time to read {embedded * 100 // len(pieces)}% for meaning."
 
     passages = join(pieces, _fill(pieces, _ranked(scores), budget_characters))
     shown = sum(len(passage.text) for passage in passages)
@@ -84,7 +92,7 @@ def _terms(text: str) -> list[str]:
 
 
 def _by_words(pieces: list[Piece], queries: Sequence[str]) -> Scores:
-    """BM25, scaled so that each query's best piece scores 1."""
+    """BM25, from 0 to 1."""
     asked = [dict.fromkeys(_terms(query)) for query in queries]
     wanted = {term for terms in asked for term in terms}
     uses: dict[str, Counter[int]] = {term: Counter() for term in wanted}
@@ -102,25 +110,44 @@ def _by_words(pieces: list[Piece], queries: Sequence[str]) -> Scores:
             holders, counts = list(uses[term]), np.array(list(uses[term].values()))
             rarity = math.log((len(pieces) + 1) / (len(holders) + 0.5))
             row[holders] += rarity * counts / (counts + damping[holders])
-    return _scaled(scores)
+    # The best match scores 1 only if it is worth a word that occurs once. Otherwise a query that
+    # shares nothing but common words with the documents would drown out their meaning.
+    return _scaled(scores, at_least=math.log(len(pieces) + 1))
 
 
-def _shortlist(pieces: list[Piece], scores: Scores) -> list[int]:
-    ranked = _ranked(scores)
-    lengths = np.cumsum([len(pieces[index].text) for index in ranked])
-    return ranked[: int(np.searchsorted(lengths, MAX_EMBEDDED_CHARACTERS, side="right"))]
-
-
-def _by_meaning(pieces: list[Piece], queries: Sequence[str], shortlist: list[int]) -> Scores:
-    vectors = embeddings.embed([pieces[index].text for index in shortlist])
-    similarity = embeddings.embed(queries) @ vectors.T
+def _by_meaning(
+    pieces: list[Piece], queries: Sequence[str], order: list[int]
+) -> tuple[Scores, int]:
+    """Similarity from 0 to 1, and the number of pieces that there was time for."""
+    asked = embeddings.embed(queries).T
     scores = np.zeros((len(queries), len(pieces)))
-    scores[:, shortlist] = similarity - similarity.min(axis=1, keepdims=True)
-    return _scaled(scores)
+
+    def read(indexes: list[int], split: Callable[[str], list[str]], seconds: float) -> int:
+        deadline = time.monotonic() + seconds
+
+        def score(index: int) -> bool:
+            if time.monotonic() >= deadline:
+                return False
+            similarity = embeddings.embed(split(pieces[index].text)) @ asked
+            scores[:, index] = np.vstack([scores[:, index], similarity]).max(axis=0)
+            return True
+
+        with ThreadPoolExecutor(_THREADS) as pool:
+            return sum(pool.map(score, indexes))
+
+    embedded = read(order, lambda text: [text], EMBEDDING_SECONDS)
+    # One telling sentence is diluted by its neighbours, so the best pieces get a closer look.
+    best = _ranked(scores)[: _REREAD_CHARACTERS // max(len(piece.text) for piece in pieces)]
+    read(best, _full_sentences, _REREAD_SECONDS)
+    return _scaled(scores, at_least=0.5), embedded
 
 
-def _scaled(scores: Scores) -> Scores:
-    scaled: Scores = scores / np.maximum(scores.max(axis=1, keepdims=True), 1e-9)
+def _full_sentences(text: str) -> list[str]:
+    return [s for s in sentences(text.replace("\n", " ")) if len(content_words(s)) > 2]
+
+
+def _scaled(scores: Scores, at_least: float) -> Scores:
+    scaled: Scores = scores / np.maximum(scores.max(axis=1, keepdims=True), at_least)
     return scaled
 
 
@@ -141,6 +168,8 @@ def _fill(pieces: list[Piece], ranked: list[int], budget: int) -> set[int]:
     chosen: set[int] = set()
     texts: set[tuple[str, str]] = set()
     for index in firsts + ranked:
+        if chosen and budget < _SMALLEST_PIECE // 2:
+            break  # Only scraps, such as a page's last line, would still fit.
         piece = pieces[index]
         needed = {i for i in (index, piece.table_head) if i is not None} - chosen
         cost = sum(len(pieces[i].text) for i in needed)
