@@ -1,6 +1,7 @@
 """Time and memory to read a 300-page PDF, retrieve from it and check quotes against it.
 
 Run from the repository's root, on Linux or macOS: python -m benchmarks.documents
+It fails on time, memory, a wrong quote check or finding no fact. Recall is only reported.
 """
 
 import random

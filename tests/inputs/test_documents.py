@@ -61,6 +61,7 @@ def test_text_is_as_typed_without_embedded_pictures():
     [
         'item,cost\n"Tea, hot","1,5"\n',
         "item;cost\nTea, hot;1,5\n",
+        "```csv\nitem;cost\nTea, hot;1,5\n```\n",
         "sep=;\n;item;cost;\n;;;\n;Tea, hot;1,5;\n",
         "item\tcost\r\n\r\nTea, hot\t1,5",
     ],

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from moot.core.documents import Document
 from moot.core.errors import InputError
 from moot.inputs import grids
-from moot.inputs.text import MEGABYTE, check_size, decode
+from moot.inputs.text import MEGABYTE, check_size, decode, unfenced
 
 MAX_DOCUMENT_BYTES = 100 * MEGABYTE
 MAX_CHARACTERS = 5_000_000
@@ -59,7 +59,7 @@ def _text(name: str, suffix: str, data: bytes) -> str:
             sheets = grids.sheets(name, data).items()
             return "\n\n".join(f"## {title}\n\n{_table(lines)}" for title, lines in sheets)
         case ".csv" | ".tsv":
-            return _delimited(name, decode(data, name))
+            return _delimited(name, unfenced(decode(data, name)))
     return _EMBEDDED_DATA.sub("", decode(data, name))
 
 

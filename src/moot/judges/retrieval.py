@@ -18,7 +18,7 @@ from moot.judges import embeddings
 from moot.judges.passages import Piece, cut, join, whole_pages
 
 EMBEDDING_SECONDS = 14.0
-"""Enough for about 400 pages on two free cores. The best matches by words are embedded first."""
+"""Keeps a long document quick on a busy machine. The best matches by words are embedded first."""
 
 _REREAD_CHARACTERS, _REREAD_SECONDS = 100_000, 4.0
 _THREADS = 2
