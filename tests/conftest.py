@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from moot import Moot
+
 settings.register_profile("moot", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("moot")
 
@@ -17,3 +19,9 @@ def isolated(tmp_path, monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+async def client():
+    async with Moot() as moot:
+        yield moot

@@ -8,13 +8,12 @@ from moot.core.base import Record, Text
 from moot.core.calls import Effort, Price
 
 MAX_SEATS = 26
+JUDGE = "Judge"
 
 
-class Member(Record):
-    """One seat. A setting left as None takes the run's value."""
+class SeatSettings(Record):
+    """How one seat is asked. A setting left as None takes the run's value."""
 
-    name: Text = Field(min_length=1, max_length=80)
-    model: Text = Field(min_length=1)
     perspective: Text | None = None
     role: Text | None = None
     weight: float = Field(default=1, gt=0)
@@ -25,6 +24,11 @@ class Member(Record):
     templates: dict[str, Text] = Field(default_factory=dict)
     price: Price | None = None
     api_key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
+
+
+class Member(SeatSettings):
+    name: Text = Field(min_length=1, max_length=80)
+    model: Text = Field(min_length=1)
 
 
 class Panel(Record):
@@ -40,6 +44,8 @@ class Panel(Record):
     def _check(self) -> Self:
         seen: set[str] = set()
         for member in (*self.members, self.chair):
+            if member.name == JUDGE:
+                raise ValueError(f"The name {JUDGE!r} is kept for the judge. Choose another.")
             if member.name.casefold() in seen:
                 raise ValueError(f"Two seats are named {member.name!r}. Rename one.")
             seen.add(member.name.casefold())

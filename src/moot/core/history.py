@@ -1,0 +1,93 @@
+"""What a run's events add up to."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from moot.core.events import (
+    BaseEvent,
+    CallFinished,
+    DecisionRecorded,
+    Event,
+    Notice,
+    RunFinished,
+    RunPaused,
+    RunResumed,
+    RunStarted,
+)
+from moot.core.settings import Settings
+from moot.core.verdict import SeatUsage, Verdict, total_usage
+
+E = TypeVar("E", bound=BaseEvent)
+
+Lifecycle = RunStarted | RunResumed | RunPaused | RunFinished | DecisionRecorded
+
+
+def of_type(kind: type[E], events: Iterable[BaseEvent]) -> list[E]:
+    return [event for event in events if isinstance(event, kind)]
+
+
+def start_of(events: Sequence[Event]) -> RunStarted:
+    return next(event for event in events if isinstance(event, RunStarted))
+
+
+def settings_of(events: Sequence[Event]) -> Settings:
+    return next(e.settings for e in reversed(events) if isinstance(e, RunStarted | RunResumed))
+
+
+def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
+    """Add what a protocol need not report: which run this is, and what it used."""
+    start = start_of(events)
+    calls: dict[str, list[CallFinished]] = defaultdict(list)
+    for call in of_type(CallFinished, events):
+        calls[call.key.member].append(call)
+    seats = [member.name for member in start.panel.members]
+    order = [*(name for name in seats if name in calls), *sorted(calls.keys() - seats)]
+    by_member = tuple(_seat_usage(name, calls[name]) for name in order)
+    return verdict.model_copy(
+        update={
+            "run_id": start.run_id,
+            "protocol": start.settings.protocol,
+            "question": start.question.text,
+            "kind": start.question.kind,
+            "seats": len(seats),
+            "created_at": start.at,
+            "parent": start.retries or start.follows,
+            "usage": total_usage(seat.usage for seat in by_member),
+            "usage_by_member": by_member,
+            "notices": tuple(notice.text for notice in of_type(Notice, events)),
+        }
+    )
+
+
+def verdict_of(events: Sequence[Event]) -> Verdict:
+    """The run as it stands after these events."""
+    verdict = Verdict()
+    for event in events:
+        match event:
+            case RunResumed():
+                verdict = Verdict()
+            case RunPaused():
+                verdict = Verdict(status="paused", summary=event.text)
+            case RunFinished():
+                verdict = event.verdict
+            case DecisionRecorded(decision=decision):
+                verdict = verdict.model_copy(
+                    update={
+                        "status": "decided",
+                        "needs_human_review": False,
+                        "answer": decision.choice,
+                        "decision": decision,
+                    }
+                )
+    return verdict if verdict.finished else with_accounts(verdict, events)
+
+
+def _seat_usage(name: str, calls: Sequence[CallFinished]) -> SeatUsage:
+    versions = {c.model_version for call in calls for c in call.completions if c.model_version}
+    return SeatUsage(
+        member=name,
+        model=calls[0].model,
+        model_versions=tuple(sorted(versions)),
+        usage=total_usage(call.usage for call in calls),
+    )
