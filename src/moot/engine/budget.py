@@ -1,0 +1,62 @@
+"""Holds a run to its money and its calls, by setting worst cases aside before they start."""
+
+import json
+from collections.abc import Iterable, Sequence
+from string import ascii_letters
+
+from moot.core.calls import Price, Request
+from moot.core.events import CallFinished
+from moot.core.settings import Settings
+
+_FRAMING_TOKENS = 300
+_LETTERS = f"{ascii_letters} ".encode()
+
+
+class OutOfBudget(Exception):
+    """A stage was not started, because its worst case would not fit."""
+
+
+def most_tokens(text: str) -> int:
+    """A ceiling for any tokenizer: a token for each byte, but 2.5 English letters to one."""
+    data = text.encode()
+    others = len(data.translate(None, _LETTERS))
+    return others + int((len(data) - others) / 2.5) + _FRAMING_TOKENS
+
+
+def worst_case(request: Request, price: Price | None) -> float:
+    if price is None:
+        return 0
+    text = "".join(message.content for message in request.messages)
+    return price.of(most_tokens(text + json.dumps(request.reply_schema)), request.max_tokens)
+
+
+class Budget:
+    def __init__(self, settings: Settings, paid: Iterable[CallFinished]) -> None:
+        self._max_money, self._max_calls = settings.budget, settings.max_calls
+        calls = [call for call in paid if not call.reused]
+        self._money = sum(call.charged for call in calls)
+        self._calls = len(calls)
+        self.reserved: Sequence[float] = ()
+        """Worst cases of calls that must still be possible at the end."""
+
+    def hold(self, stage: str, worst_cases: Sequence[float]) -> None:
+        """Set aside all of these calls, or none."""
+        if not worst_cases:
+            return
+        needed = [*worst_cases, *self.reserved]
+        also = " and the write-up" if self.reserved else ""
+        if self._max_calls is not None and self._calls + len(needed) > self._max_calls:
+            raise OutOfBudget(
+                f"The cap of {self._max_calls} calls left no room for the {stage} stage{also}, "
+                f"which would take {len(needed)}."
+            )
+        if self._max_money is not None and self._money + sum(needed) > self._max_money:
+            raise OutOfBudget(
+                f"The budget of ${self._max_money:g} left no room for the {stage} stage{also}, "
+                f"which could cost up to ${sum(needed):.3g}."
+            )
+        self._calls += len(worst_cases)
+        self._money += sum(worst_cases)
+
+    def settle(self, held: float, charged: float) -> None:
+        self._money += charged - held

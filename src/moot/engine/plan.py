@@ -1,0 +1,104 @@
+"""What a run would call and cost, worked out without calling anything."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from moot.core.base import Record
+from moot.core.events import RunStarted
+from moot.core.panel import Member
+from moot.engine.briefing import brief
+from moot.engine.seats import Seat
+
+_CHARACTERS_PER_TOKEN = 4
+_TOKENS_PER_WORD = 1.4
+_TASK_TOKENS = 250
+_FIELD_TOKENS = 80
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    members: Sequence[Member]
+    reads: float = 0
+    """How many answers' worth of text each prompt holds."""
+    certain: bool = True
+
+
+Planner = Callable[[RunStarted], Sequence[Stage]]
+P = TypeVar("P")
+
+
+def planned(planner: Planner) -> Callable[[P], P]:
+    """Give a protocol the list of stages that `--dry-run` shows."""
+
+    def attach(protocol: P) -> P:
+        vars(protocol)["planner"] = planner
+        return protocol
+
+    return attach
+
+
+class PlannedStage(Record):
+    name: str
+    calls: int
+    certain: bool
+
+
+class PlannedSeat(Record):
+    member: str
+    model: str
+    destination: str
+    on_this_machine: bool
+    calls: int
+    likely_cost: float | None
+
+
+class Plan(Record):
+    """Figures are for a run that goes through every stage and needs no repair."""
+
+    protocol: str
+    calls: int
+    fewest_calls: int
+    likely_cost: float | None
+    """In US dollars. None when a price is unknown."""
+    stages: tuple[PlannedStage, ...]
+    seats: tuple[PlannedSeat, ...]
+    notices: tuple[str, ...]
+
+
+def make_plan(
+    start: RunStarted, stages: Sequence[Stage], seats: Mapping[str, Seat], notices: Sequence[str]
+) -> Plan:
+    members = [seats[member.name] for member in start.panel.members]
+    answer = sum(seat.max_words for seat in members) / len(members) * _TOKENS_PER_WORD
+    documents = sum(len(page) for document in start.question.documents for page in document.pages)
+
+    def plan_seat(name: str, seat: Seat) -> PlannedSeat:
+        own = [stage for stage in stages if name in (member.name for member in stage.members)]
+        prefix = len(brief(start.question, seat, ())) + min(documents, seat.document_characters)
+        read = sum(prefix / _CHARACTERS_PER_TOKEN + _TASK_TOKENS + s.reads * answer for s in own)
+        written = len(own) * (seat.max_words * _TOKENS_PER_WORD + _FIELD_TOKENS)
+        cost = seat.price.of(round(read), round(written)) if seat.price else None
+        return PlannedSeat(
+            member=name,
+            model=seat.member.model,
+            destination=seat.traits.destination,
+            on_this_machine=seat.traits.on_this_machine,
+            calls=len(own),
+            likely_cost=cost,
+        )
+
+    used = [seat for name in seats if (seat := plan_seat(name, seats[name])).calls]
+    costs = [seat.likely_cost for seat in used if seat.likely_cost is not None]
+    return Plan(
+        protocol=start.settings.protocol,
+        calls=sum(len(stage.members) for stage in stages),
+        fewest_calls=sum(len(stage.members) for stage in stages if stage.certain),
+        likely_cost=sum(costs) if len(costs) == len(used) else None,
+        stages=tuple(
+            PlannedStage(name=s.name, calls=len(s.members), certain=s.certain) for s in stages
+        ),
+        seats=tuple(used),
+        notices=tuple(notices),
+    )
