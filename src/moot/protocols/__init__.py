@@ -1,1 +1,1 @@
-"""The built-in protocols."""
+"""The built-in protocols, and everything that one from another package needs."""

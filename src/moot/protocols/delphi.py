@@ -1,0 +1,128 @@
+"""Delphi: a council whose members may revise after reading an anonymous digest of the others."""
+
+from dataclasses import replace
+from itertools import combinations
+
+from moot.core.answers import Unreadable, read_word
+from moot.core.events import MemberReflected, RunStarted
+from moot.core.panel import Member
+from moot.core.settings import Settings
+from moot.core.statement import Statement
+from moot.core.text import conclusion
+from moot.core.verdict import Verdict
+from moot.engine.asking import Ask
+from moot.engine.chamber import Chamber
+from moot.engine.forms import Field, Form, one_of
+from moot.engine.plan import Stage, planned
+from moot.engine.speech import Speech
+from moot.protocols import council, fields, probes
+from moot.protocols.counting import count
+from moot.protocols.digest import digest_for
+from moot.protocols.opening import answer_alone
+from moot.protocols.prompting import PROMPTS
+from moot.protocols.ranking import rank
+from moot.protocols.write_up import write_up
+
+DECISIONS = ("REVISE", "AFFIRM")
+
+
+def rounds(settings: Settings) -> range:
+    return range(1, (settings.rounds or settings.delphi_rounds) + 1)
+
+
+def stages(start: RunStarted) -> list[Stage]:
+    members, always = start.panel.members, start.settings.delphi_when == "always"
+    opening, *ending = council.stages(start)
+    reflections = [
+        Stage("reflect", members, reads=1 + len(members) / 2, certain=always and round == 1)
+        for round in rounds(start.settings)
+        if len(members) > 1
+    ]
+    return [opening, *reflections, *ending]
+
+
+@planned(stages)
+async def delphi(chamber: Chamber) -> Verdict:
+    """A council whose members revise or affirm after reading a digest of the others."""
+    detail = ""
+    with chamber.within_budget():
+        await answer_alone(chamber)
+        if chamber.settings.delphi_when == "differ" and await all_agree(chamber):
+            detail = "The first answers agreed, so there was no reflection."
+        elif len(chamber.present) > 1:
+            for round in rounds(chamber.settings):
+                if not await reflect(chamber, round):
+                    detail = f"Nobody moved in round {round}."
+                    break
+        await rank(chamber)
+    return await write_up(chamber, await count(chamber, detail))
+
+
+async def all_agree(chamber: Chamber) -> bool:
+    answers = list(chamber.latest.values())
+    for a, b in combinations(answers, 2):
+        if a.position != b.position or a.objection or b.objection:
+            return False
+        # With no position, or a conditional one, it is the words that have to agree.
+        said = [s.conditions or conclusion(s.text) for s in (a, b)]
+        if a.position in (None, "CONDITIONAL") and not await chamber.same_point(*said):
+            return False
+    return True
+
+
+async def reflect(chamber: Chamber, round: int) -> bool:
+    """One round of revising or affirming. Returns whether anybody moved."""
+    before = chamber.latest
+    asks = [_task(chamber, member, before[member.name], round) for member in chamber.present]
+    speeches = await chamber.ask("reflect", asks, round)
+    anyone_moved = False
+    for now in chamber.record("reflect", speeches, round):
+        earlier, revised = before[now.speaker], speeches[now.speaker].decision == "REVISE"
+        # What a member did outranks what it says that it did.
+        moved = revised if now.position is None else now.position != earlier.position
+        anyone_moved |= moved
+        chamber.emit(
+            MemberReflected(
+                member=now.speaker,
+                round=round,
+                turn=now.turn,
+                decision="REVISE" if moved or revised else "AFFIRM",
+                moved=moved,
+                previous_position=earlier.position,
+                position=now.position,
+                justification=now.justification,
+                persuaded_by=now.persuaded_by if moved else None,
+                followed_crowd=moved and now.persuaded_by is None,
+            )
+        )
+    return anyone_moved
+
+
+def _task(chamber: Chamber, member: Member, own: Statement, round: int) -> Ask[Speech]:
+    digest = digest_for(chamber, member, round)
+    decision = Field(
+        "decision",
+        one_of(DECISIONS),
+        "REVISE if your answer has changed, AFFIRM if it stands.",
+        lambda value: read_word(value, DECISIONS),
+        required=True,
+        probe=probes.revised(own),
+    )
+    answer = fields.answer(chamber.question, "Your final response, complete in itself.")
+    parts = [
+        *(replace(field, required=field.name == "text") for field in answer),
+        decision,
+        fields.JUSTIFICATION,
+        fields.persuaded_by(digest.claims),
+        fields.OBJECTION,
+    ]
+
+    def check(speech: Speech) -> Speech:
+        if speech.position is not None or own.position is None:
+            return speech
+        if speech.decision == "REVISE":
+            raise Unreadable("`position` is missing")
+        return replace(speech, position=own.position, conditions=own.conditions)
+
+    form = Form(parts, lambda **given: check(fields.speech(chamber.settings, **given)))
+    return Ask(member, PROMPTS["reflect"], form, {"own": own, "digest": digest})

@@ -1,0 +1,102 @@
+"""The fields that members' replies are made of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from moot.core import answers
+from moot.core.objections import hinted_objection
+from moot.core.question import Question
+from moot.core.settings import Settings
+from moot.core.statement import Claim
+from moot.engine.forms import STRING, Field, nullable, one_of
+from moot.engine.speech import Speech
+from moot.protocols import probes
+
+_LONGEST_ENUMERATED_OPTION = 100
+
+CONFIDENCE = Field(
+    "confidence",
+    {"type": "number"},
+    "How likely it is that you are right, from 0 to 1.",
+    answers.read_confidence,
+)
+CONDITIONS = Field(
+    "conditions",
+    nullable(STRING),
+    "Your terms, in one sentence, if you are CONDITIONAL. Otherwise null.",
+    answers.read_remark,
+)
+JUSTIFICATION = Field(
+    "justification",
+    STRING,
+    "Why you changed your mind or kept it, in a sentence or two.",
+    answers.read_remark,
+)
+OBJECTION = Field(
+    "objection",
+    nullable(STRING),
+    "null, unless acting on the panel's likely answer would do serious harm and a person must "
+    "look first. Then say why. Plain disagreement is not an objection.",
+    answers.read_remark,
+)
+
+
+def text(hint: str) -> Field:
+    return Field("text", STRING, hint, answers.read_text, required=True, probe=probes.speak)
+
+
+def position(question: Question) -> Field:
+    if question.kind == "number":
+        schema, hint = {"type": "number"}, "Your estimate, as one plain number."
+    elif question.kind == "motion":
+        schema = one_of(question.positions)
+        hint = "FOR, AGAINST, CONDITIONAL (for, but only on your terms) or NEUTRAL."
+    elif all(_can_enumerate(option) for option in question.options):
+        schema, hint = one_of(question.options), "The option that you choose, exactly as written."
+    else:
+        schema, hint = one_of(list(question.lettered)), "The letter of the option that you choose."
+    return Field(
+        "position",
+        schema,
+        hint,
+        lambda value: answers.read_position(value, question),
+        required=True,
+        probe=probes.position(question),
+    )
+
+
+def _can_enumerate(option: str) -> bool:
+    # OpenAI's strict mode refuses quotes and line breaks in an enum, and caps its total length.
+    return len(option) <= _LONGEST_ENUMERATED_OPTION and not set(option) & set('"\\\n\t')
+
+
+def answer(question: Question, hint: str) -> list[Field]:
+    """Prose and, unless the question is open, the position that it comes to."""
+    if question.kind == "open":
+        return [text(hint)]
+    terms = [CONDITIONS] if question.kind == "motion" else []
+    return [text(hint), position(question), *terms, CONFIDENCE]
+
+
+def persuaded_by(claims: Sequence[tuple[str | None, Claim]]) -> Field:
+    """Names one of the claims put to the member, each given with its author's position."""
+    ids = [claim.id for _, claim in claims]
+    return Field(
+        "persuaded_by",
+        nullable({"type": "integer"}),
+        "The number of the claim that changed your mind, or null if none did.",
+        lambda value: next(iter(answers.read_ids(value, ids)), None),
+        probe=probes.taken_up(claims),
+    )
+
+
+def objection_in(given: Mapping[str, Any], settings: Settings) -> str | None:
+    """The typed objection. Only a reply without that field is searched for a hint of one."""
+    if "objection" in given or not settings.objection_hints:
+        return given.get("objection")
+    return hinted_objection(f"{given.get('text', '')}\n{given.get('justification') or ''}")
+
+
+def speech(settings: Settings, /, **given: Any) -> Speech:
+    given["objection"] = objection_in(given, settings)
+    return Speech(**given)

@@ -1,0 +1,18 @@
+"""The blind first answer, with which every protocol opens."""
+
+from functools import partial
+
+from moot.core.statement import Statement
+from moot.engine.asking import Ask
+from moot.engine.chamber import Chamber
+from moot.engine.forms import Form
+from moot.protocols import fields
+from moot.protocols.prompting import PROMPTS
+
+
+async def answer_alone(chamber: Chamber) -> list[Statement]:
+    """No member sees another's answer. On an open question it is plain Markdown."""
+    parts = fields.answer(chamber.question, "Your reasoning, ending in your answer.")
+    form = Form(parts, partial(fields.speech, chamber.settings))
+    asks = [Ask(member, PROMPTS["answer"], form) for member in chamber.panel.members]
+    return chamber.record("answer", await chamber.ask("answer", asks), round=0)

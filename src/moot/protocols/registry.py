@@ -1,0 +1,28 @@
+"""Protocols by name: the built-in ones, and those that other packages declare."""
+
+from functools import cache
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from typing import cast
+
+from moot.core.errors import unknown
+from moot.engine.chamber import Protocol
+
+BUILT_IN = ("council", "delphi", "vote")
+
+
+@cache
+def _plugins() -> dict[str, EntryPoint]:
+    return {point.name: point for point in entry_points(group="moot.protocols")}
+
+
+def protocol_names() -> list[str]:
+    return [*BUILT_IN, *sorted(_plugins().keys() - set(BUILT_IN))]
+
+
+def find_protocol(name: str) -> Protocol:
+    if name in BUILT_IN:
+        return cast(Protocol, getattr(import_module(f"moot.protocols.{name}"), name))
+    if name in _plugins():
+        return cast(Protocol, _plugins()[name].load())
+    raise unknown("protocol", name, protocol_names())
