@@ -1,0 +1,214 @@
+"""Moot as an object: one journal, and one set of connections to providers."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Self, Unpack
+
+from moot.api.options import Options, changed, models_given, moot_version, prepare
+from moot.core.calls import Model
+from moot.core.errors import InputError, unknown
+from moot.core.events import Event, Passing, RunStarted
+from moot.core.history import settings_of, start_of, verdict_of
+from moot.core.panel import Member, Panel
+from moot.core.verdict import Decision, Verdict
+from moot.engine.chamber import Protocol
+from moot.engine.plan import Plan, make_plan
+from moot.engine.runner import Run, Runner
+from moot.engine.seats import Models, notices, take_seats
+from moot.inputs.config import load_config
+from moot.protocols.registry import find_protocol
+from moot.store.journal import Listener
+from moot.store.store import Store
+
+# Changing anything else would change the prompts, and so pay for finished calls again.
+RESUME_SETTINGS = ("budget", "max_calls", "timeout", "retries", "concurrency", "local_only")
+_CRASHED = ("failed", "incomplete")
+
+
+class Moot:
+    """Use it with `async with`. A run is named by its id, the start of its id, or "last".
+
+    `models` are your own implementations, which a panel can seat by their `spec`.
+    `protocols` are your own protocols, by name.
+    """
+
+    def __init__(
+        self,
+        *,
+        home: Path | None = None,
+        models: Iterable[Model] = (),
+        protocols: Mapping[str, Protocol] | None = None,
+    ) -> None:
+        self.config = load_config(home)
+        self.models = Models(self.config.env, models)
+        self._protocols = protocols or {}
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.models.aclose()
+        if "store" in vars(self):
+            self.store.close()
+
+    @cached_property
+    def store(self) -> Store:
+        return Store(self.config.home)
+
+    @cached_property
+    def runner(self) -> Runner:
+        return Runner(self.store, self.models, self._find_protocol)
+
+    async def ask(self, question: str, **options: Unpack[Options]) -> Verdict:
+        return await self.runner.drive(await self.start(question, options))
+
+    async def stream(
+        self, question: str, **options: Unpack[Options]
+    ) -> AsyncGenerator[Event | Passing, None]:
+        """Events as they happen. The last is `run_finished`, with the verdict, or `run_paused`.
+
+        Closing the generator early interrupts the run, which can be resumed.
+        """
+        heard: asyncio.Queue[Event | Passing | None] = asyncio.Queue()
+        run = await self.start(question, options, heard.put_nowait)
+        run.journal.watched = True
+        driving = asyncio.create_task(self.runner.drive(run))
+        driving.add_done_callback(lambda _: heard.put_nowait(None))
+        await asyncio.sleep(0)  # Once it has begun, it lets go of the run however it ends.
+        try:
+            while event := await heard.get():
+                yield event
+        finally:
+            driving.cancel()
+            with suppress(asyncio.CancelledError):
+                await driving
+
+    async def start(self, question: str, options: Options, listener: Listener | None = None) -> Run:
+        """Store a new run, for `runner.drive` to carry out."""
+        return await self.runner.start(*await self._prepare(question, options), listener)
+
+    async def plan(self, question: str, **options: Unpack[Options]) -> Plan:
+        """The calls, their likely cost, and who would get the text. Needs no key."""
+        start, notes = await self._prepare(question, options)
+        planner = getattr(self._find_protocol(start.settings.protocol), "planner", None)
+        if not planner:
+            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
+        seats = await take_seats(start.panel, start.settings, self.models)
+        return make_plan(start, planner(start), seats, [*notes, *notices(seats, start.settings)])
+
+    async def resume(self, run: str, **settings: object) -> Verdict:
+        """Carry on with a run that was interrupted, cancelled, or cut short by its budget."""
+        reopened = await self.reopen(run, settings)
+        return reopened if isinstance(reopened, Verdict) else await self.runner.drive(reopened)
+
+    async def reopen(
+        self, run: str, settings: Mapping[str, object], listener: Listener | None = None
+    ) -> Run | Verdict:
+        """Take hold of a run to resume it, or give its verdict if it has nothing left to do."""
+        for name in settings.keys() - set(RESUME_SETTINGS):
+            raise unknown("setting for a resumed run", name, RESUME_SETTINGS)
+        events = await self.events(run)
+        before, verdict = settings_of(events), verdict_of(events)
+        after = changed(before, settings)
+        has_more_room = verdict.stop_reason == "budget" and after != before
+        stopped = verdict.status == "cancelled" or (verdict.status, verdict.stop_reason) == _CRASHED
+        if verdict.decision or (verdict.finished and not (stopped or has_more_room)):
+            return verdict
+        return await self.runner.reopen(verdict.run_id, after, listener)
+
+    async def retry(
+        self, run: str, swap: Mapping[str, str] | None = None, **settings: object
+    ) -> Verdict:
+        """Ask the failed seats again in a linked run, reusing every call that is unchanged.
+
+        `swap` gives members, by name, other models.
+        """
+        return await self.runner.drive(await self.fork(run, swap or {}, settings))
+
+    async def fork(
+        self,
+        run: str,
+        swap: Mapping[str, str],
+        settings: Mapping[str, object],
+        listener: Listener | None = None,
+    ) -> Run:
+        events = await self.events(run)
+        verdict, earlier = verdict_of(events), start_of(events)
+        if not verdict.finished:
+            raise InputError(f"Run {verdict.run_id} has not ended. Resume it first.")
+        if not (verdict.failures or swap):
+            raise InputError(f"No seat failed in run {verdict.run_id}, so there is none to retry.")
+        start = RunStarted(
+            question=earlier.question,
+            panel=_swapped(earlier.panel, swap),
+            settings=changed(settings_of(events), settings),
+            follows=earlier.follows,
+            retries=verdict.run_id,
+            moot_version=moot_version(),
+        )
+        return await self.runner.start(start, listener=listener)
+
+    async def decide(self, run: str, choice: str, reason: str, by: str | None = None) -> Verdict:
+        """Record a person's choice: an option's number, or the choice in their own words."""
+        verdict = await self.verdict(run)
+        choice, reason = choice.strip(), reason.strip()
+        if not choice or not reason:
+            raise InputError("A decision needs both a choice and a reason.")
+        titles = [option.title for option in verdict.decision_options]
+        if choice not in titles:
+            choice = {str(n): title for n, title in enumerate(titles, 1)}.get(choice, choice)
+        if titles and choice.isdigit() and choice not in titles and verdict.kind != "number":
+            raise InputError(f"There is no option {choice}. They run from 1 to {len(titles)}.")
+        decision = Decision(choice=choice, reason=reason, by=by)
+        return await self.runner.decide(verdict.run_id, decision)
+
+    async def cancel(self, run: str) -> Verdict:
+        return await self.runner.cancel(await asyncio.to_thread(self.store.find, run))
+
+    async def delete(self, run: str) -> str:
+        """Remove a run and its events for good. Returns its full id."""
+        run_id = await asyncio.to_thread(self.store.find, run)
+        await asyncio.to_thread(self.store.delete, run_id)
+        return run_id
+
+    async def events(self, run: str, after: int = 0) -> list[Event]:
+        store = self.store
+        return await asyncio.to_thread(lambda: store.events(store.find(run), after))
+
+    async def verdict(self, run: str) -> Verdict:
+        return verdict_of(await self.events(run))
+
+    async def runs(
+        self, limit: int | None = None, offset: int = 0, search: str = "", status: str = ""
+    ) -> list[Verdict]:
+        """Newest first."""
+        return await asyncio.to_thread(self.store.verdicts, limit, offset, search, status)
+
+    def _find_protocol(self, name: str) -> Protocol:
+        return self._protocols.get(name) or find_protocol(name)
+
+    async def _prepare(self, question: str, options: Options) -> tuple[RunStarted, tuple[str, ...]]:
+        self.models.given |= {model.spec: model for model in models_given(options)}
+        earlier = await self.events(options["follow"]) if options.get("follow") else []
+        if options.get("documents"):
+            return await asyncio.to_thread(prepare, question, options, self.config, earlier)
+        return prepare(question, options, self.config, earlier)
+
+
+def _swapped(panel: Panel, swap: Mapping[str, str]) -> Panel:
+    names = [member.name for member in (*panel.members, panel.chair)]
+    for name in swap.keys() - set(names):
+        raise unknown("member", name, names)
+
+    def reseat(member: Member) -> Member:
+        if member.name not in swap:
+            return member
+        return member.model_copy(
+            update={"model": swap[member.name], "price": None, "api_key_env": None}
+        )
+
+    members = tuple(map(reseat, panel.members))
+    return panel.model_copy(update={"members": members, "chair": reseat(panel.chair)})

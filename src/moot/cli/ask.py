@@ -1,0 +1,108 @@
+"""Commands that make a panel deliberate."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from moot.cli.flags import (
+    AsEvents,
+    AsJson,
+    Budget,
+    DryRun,
+    LocalOnly,
+    MaxCalls,
+    PanelFlags,
+    Quiet,
+    RunId,
+    Strict,
+    Timeout,
+    pairs,
+    with_panel_flags,
+)
+
+commands = typer.Typer()
+
+
+@commands.command()
+@with_panel_flags
+def ask(
+    panel_flags: PanelFlags,
+    question: Annotated[str, typer.Argument(help='What to decide. "-" reads standard input.')],
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="One for each choice.")
+    ] = None,
+    motion: Annotated[bool, typer.Option("--motion", help="Members are FOR or AGAINST.")] = False,
+    number: Annotated[bool, typer.Option("--number", help="Members estimate a number.")] = False,
+    tolerance: Annotated[
+        float | None, typer.Option(metavar="N", help="How far apart estimates may be.")
+    ] = None,
+    doc: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="A document or folder to go by.")
+    ] = None,
+    follow: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Ask this as a follow-up to a run.")
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+    as_events: AsEvents = False,
+    strict: Strict = False,
+    quiet: Quiet = False,
+) -> None:
+    """Put a question to a panel."""
+    from moot.cli.session import Output, call, deliberate, report
+    from moot.inputs.text import MAX_TEXT_BYTES, decode
+    from moot.reports.plan import plan_blocks
+
+    if question == "-":
+        question = decode(sys.stdin.buffer.read(MAX_TEXT_BYTES + 1), "Standard input")
+    options = panel_flags.options(
+        options=option,
+        motion=motion,
+        number=number,
+        tolerance=tolerance,
+        documents=doc,
+        follow=follow,
+    )
+    if dry_run:
+        plan = call(lambda moot: moot.plan(question, **options))
+        report(plan, plan_blocks(plan), as_json)
+    else:
+        output = Output(as_json, as_events, strict, quiet)
+        deliberate(lambda moot, listener: moot.start(question, options, listener), output)
+
+
+@commands.command()
+def resume(
+    run: RunId,
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Ask the failed seats again, in a linked run.")
+    ] = False,
+    swap: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MEMBER=SPEC", help="Retry with another model in a member's seat."),
+    ] = None,
+    budget: Budget = None,
+    max_calls: MaxCalls = None,
+    timeout: Timeout = None,
+    local_only: LocalOnly = False,
+    as_json: AsJson = False,
+    as_events: AsEvents = False,
+    strict: Strict = False,
+    quiet: Quiet = False,
+) -> None:
+    """Finish a run that was interrupted or cut short. No finished call is repeated."""
+    from moot.cli.session import Output, deliberate
+
+    output = Output(as_json, as_events, strict, quiet)
+    limits = {
+        "budget": budget,
+        "max_calls": max_calls,
+        "timeout": timeout,
+        "local_only": local_only or None,
+    }
+    if retry_failed or swap:
+        models = pairs(swap, "--swap MEMBER=SPEC")
+        deliberate(lambda moot, listener: moot.fork(run, models, limits, listener), output)
+    else:
+        deliberate(lambda moot, listener: moot.reopen(run, limits, listener), output)

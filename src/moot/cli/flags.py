@@ -1,0 +1,94 @@
+"""Flags that several commands share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from moot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from moot.api.options import Options
+
+
+def _flag(name: str, metavar: str | None, help: str, group: str = "Panel") -> Any:
+    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=group, show_default=False)
+
+
+RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, its start, or "last".')]
+AsJson = Annotated[bool, _flag("--json", None, "Print the result as JSON.", "Output")]
+AsEvents = Annotated[
+    bool, _flag("--events", None, "Print the events as JSON Lines, as they happen.", "Output")
+]
+Strict = Annotated[bool, _flag("--strict", None, "Exit 3 unless the status is decided.", "Output")]
+Quiet = Annotated[bool, _flag("--quiet", None, "Show no progress.", "Output")]
+DryRun = Annotated[
+    bool, _flag("--dry-run", None, "Show the calls, their cost and who gets the text.", "Limits")
+]
+Budget = Annotated[float | None, _flag("--budget", "USD", "Most that a run may cost.", "Limits")]
+MaxCalls = Annotated[int | None, _flag("--max-calls", "N", "Most calls in a run.", "Limits")]
+Timeout = Annotated[float | None, _flag("--timeout", "SECONDS", "Time for one call.", "Limits")]
+LocalOnly = Annotated[
+    bool, _flag("--local-only", None, "Refuse any model off this machine.", "Limits")
+]
+
+
+@dataclass(frozen=True)
+class PanelFlags:
+    protocol: Annotated[
+        str | None, _flag("--protocol", "NAME", "council (the default), delphi or vote.")
+    ] = None
+    models: Annotated[
+        list[str] | None,
+        _flag("--model", "SPEC", "One for each seat: provider:model, NAME@URL or local."),
+    ] = None
+    seats: Annotated[int | None, _flag("--seats", "N", "Deal the models round N seats.")] = None
+    chair: Annotated[str | None, _flag("--chair", "SPEC", "The model that writes up.")] = None
+    judge: Annotated[
+        str | None, _flag("--judge", "JUDGE", "What reads statements: rules, local or a SPEC.")
+    ] = None
+    panel: Annotated[
+        str | None, _flag("--panel", "FILE_OR_PRESET", "A panel file, or a panel's name.")
+    ] = None
+    rounds: Annotated[int | None, _flag("--rounds", "N", "Most rounds of discussion.")] = None
+    seed: Annotated[int | None, _flag("--seed", "N", "Fixes shuffles and draws.")] = None
+    settings: Annotated[
+        list[str] | None, _flag("--set", "NAME=VALUE", "Any setting. See: moot settings")
+    ] = None
+    budget: Budget = None
+    max_calls: MaxCalls = None
+    timeout: Timeout = None
+    local_only: LocalOnly = False
+
+    def options(self, **more: object) -> "Options":
+        given = vars(self) | more | {"settings": pairs(self.settings, "--set NAME=VALUE")}
+        return cast("Options", {k: v for k, v in given.items() if v is not None and v is not False})
+
+
+def pairs(items: list[str] | None, form: str) -> dict[str, str]:
+    found = {}
+    for item in items or ():
+        name, equals, value = item.partition("=")
+        if not equals:
+            raise InputError(f"{item!r} has no value. Write: {form}")
+        found[name.strip()] = value.strip()
+    return found
+
+
+def with_panel_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Spread a command's `panel_flags` parameter into the flags that it stands for."""
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "panel_flags"]
+    shared = inspect.signature(PanelFlags).parameters.values()
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        flags = PanelFlags(**{field.name: given.pop(field.name) for field in fields(PanelFlags)})
+        command(panel_flags=flags, **given)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,90 @@
+"""What commands share once they run: a Moot, the live view, and the printing of results."""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import typer
+from pydantic_core import to_json
+from rich.console import Console
+
+from moot.api.client import Moot
+from moot.cli.watch import Watcher, watcher
+from moot.core.errors import InputError
+from moot.core.events import Event, Passing
+from moot.core.verdict import Verdict
+from moot.engine.runner import Run
+from moot.reports.blocks import Block
+from moot.reports.terminal import show
+from moot.reports.verdict import verdict_blocks
+from moot.store.journal import Listener
+
+T = TypeVar("T")
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Output:
+    as_json: bool
+    as_events: bool
+    strict: bool
+    quiet: bool
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_events:
+            raise InputError("Use --json or --events, not both. The last event holds the verdict.")
+
+
+def call(work: Callable[[Moot], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with Moot() as moot:
+            return await work(moot)
+
+    return asyncio.run(run())
+
+
+def json_text(result: object, indent: int | None = 2) -> str:
+    # ASCII survives any console's encoding, and holds no control codes.
+    return to_json(result, indent=indent, ensure_ascii=True).decode()
+
+
+def report(result: object, blocks: Sequence[Block], as_json: bool) -> None:
+    if as_json:
+        print(json_text(result))
+    else:
+        show(Console(), blocks)
+
+
+def deliberate(begin: Callable[[Moot, Listener], Awaitable[Run | Verdict]], output: Output) -> None:
+    """Drive a run while the user watches, print its verdict, and exit by its status."""
+    view = Watcher() if output.quiet else watcher(Console(stderr=True))
+    run_ids = []
+
+    def listen(event: Event | Passing) -> None:
+        view.hear(event)
+        if output.as_events and not isinstance(event, Passing):
+            print(json_text(event, indent=None), flush=True)
+
+    async def drive(moot: Moot) -> Verdict:
+        run = await begin(moot, listen)
+        if isinstance(run, Verdict):
+            return run
+        run_ids.append(run.journal.run_id)
+        run.journal.watched = view.streams
+        return await moot.runner.drive(run)
+
+    try:
+        with view:
+            verdict = call(drive)
+    except KeyboardInterrupt:
+        for run_id in run_ids:
+            print(f"\nInterrupted. Carry on with: moot resume {run_id}", file=sys.stderr)
+        raise typer.Exit(INTERRUPTED) from None
+    if not output.as_events:
+        report(verdict, verdict_blocks(verdict), output.as_json)
+    if output.strict and verdict.status != "decided":
+        raise typer.Exit(3)
+    if verdict.status in ("failed", "cancelled"):
+        raise typer.Exit(1)

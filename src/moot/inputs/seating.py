@@ -1,0 +1,111 @@
+"""Settles a panel and its settings from layers, the one that wins first."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle, islice
+
+from moot.core.errors import InputError
+from moot.core.panel import Member, Panel
+from moot.core.settings import Settings
+from moot.inputs.panel_files import Layer, SeatEntry
+from moot.inputs.structured import validated
+
+DEFAULT_MODEL = "local"
+DEFAULT_SEATS = 3
+# Members of these never learn each other's names, so a seat can go by its model's.
+_ANONYMOUS_PROTOCOLS = ("council", "delphi", "vote")
+_NAMES = """
+Ana Ben Cleo Dario Eva Farid Greta Hugo Ines Jonas Kira Leo Mara Nico Olga Pavel Quinn Rosa Sami
+Tara Uma Viktor Wanda Xavi Yara Zeno
+"""
+_PERSPECTIVES = (
+    "You are practical. You care about cost, effort and simplicity.",
+    "You are cautious. You care about risks and what could go wrong.",
+    "You take the long view. You care about growth and lasting effects.",
+    "You speak for the people affected. You care about what they need.",
+    "You are an analyst. You care about evidence and numbers.",
+    "You are a sceptic. You question what the others take for granted.",
+)
+
+
+def settle_settings(layers: Sequence[Layer]) -> Settings:
+    values = {name: value for layer in reversed(layers) for name, value in layer.settings.items()}
+    return validated(Settings, values)
+
+
+def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
+    chosen = next((i for i, layer in enumerate(layers) if _models_of(layer)), len(layers))
+    # A chair from a weaker layer is ignored: `--model local` must not reach a paid chair.
+    deciding = layers[: chosen + 1]
+    source = deciding[-1] if chosen < len(layers) else Layer()
+    # The seats of a panel that a flag names outlast a change of models.
+    casts = layers[: max(chosen + 1, 2 if layers[0].panel else 1)]
+    entries = next((layer.members for layer in casts if layer.members), ())
+    models = _models_of(source)
+    seats = next((layer.seats for layer in deciding if layer.seats), None)
+    count = seats or len(entries) or len(models) or DEFAULT_SEATS
+    if count < len(models):
+        raise InputError(f"{len(models)} models don't fit in {count} seats. Raise --seats.")
+    dealt = cycle(models or [DEFAULT_MODEL])
+    seated = [
+        entry if entry.model and entries is source.members else _with_model(entry, next(dealt))
+        for entry in _fill(entries, count)
+    ]
+    chair = next((layer.chair for layer in deciding if layer.chair), None) or SeatEntry()
+    if not chair.model:
+        first = {name: getattr(seated[0], name) for name in ("model", "price", "api_key_env")}
+        chair = chair.model_copy(update=first)
+    prices = {spec: price for layer in reversed(layers) for spec, price in layer.prices.items()}
+
+    def member(entry: SeatEntry, name: str) -> Member:
+        price = entry.price or prices.get(entry.model or "")
+        return validated(Member, dict(entry) | {"name": name, "price": price}, name)
+
+    names = _names(seated, by_model=protocol in _ANONYMOUS_PROTOCOLS)
+    judge = next((layer.judge for layer in layers if layer.judge), "local")
+    members = list(map(member, _with_perspectives(seated), names))
+    panel = {"members": members, "chair": member(chair, chair.name or "Chair"), "judge": judge}
+    return validated(Panel, panel)
+
+
+def _models_of(layer: Layer) -> list[str]:
+    return list(layer.models) or [entry.model for entry in layer.members if entry.model]
+
+
+def _fill(entries: Sequence[SeatEntry], count: int) -> list[SeatEntry]:
+    """Seats beyond those written down repeat them, under other names."""
+    again = (entry.model_copy(update={"name": None}) for entry in cycle(entries or [SeatEntry()]))
+    return [*entries[:count], *islice(again, max(0, count - len(entries)))]
+
+
+def _with_model(entry: SeatEntry, model: str) -> SeatEntry:
+    # A key and a price belong to the model that they were written for.
+    stale = {"price": None, "api_key_env": None} if entry.model not in (None, model) else {}
+    return entry.model_copy(update={"model": model, **stale})
+
+
+def _with_perspectives(entries: Sequence[SeatEntry]) -> list[SeatEntry]:
+    """One model in several seats would say the same thing in each, so each gets an outlook."""
+    seats_of = Counter(entry.model for entry in entries)
+    outlooks = cycle(_PERSPECTIVES)
+    return [
+        entry.model_copy(update={"perspective": next(outlooks)})
+        if seats_of[entry.model] > 1 and not (entry.perspective or entry.role)
+        else entry
+        for entry in entries
+    ]
+
+
+def _names(entries: Sequence[SeatEntry], *, by_model: bool) -> list[str]:
+    taken = {entry.name.casefold() for entry in entries if entry.name}
+    short = [_short_name(entry.model or "") for entry in entries]
+    distinct = len({name.casefold() for name in short} - taken - {"", "chair", "judge"})
+    if by_model and distinct == len(entries):
+        return [entry.name or name for entry, name in zip(entries, short, strict=True)]
+    spare = (name for name in _NAMES.split() if name.casefold() not in taken)
+    return [entry.name or next(spare) for entry in entries]
+
+
+def _short_name(spec: str) -> str:
+    model, at, _ = spec.partition("@http")
+    return (model if at else spec.partition(":")[2]).split("/")[-1][:80]

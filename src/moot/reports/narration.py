@@ -1,0 +1,90 @@
+"""A run's events, told one by one."""
+
+from collections.abc import Sequence
+
+from moot.core.events import (
+    BallotCast,
+    Event,
+    MemberFailed,
+    MemberReflected,
+    Notice,
+    RunResumed,
+    RunStarted,
+    StageStarted,
+    StatementMade,
+)
+from moot.core.history import verdict_of
+from moot.core.statement import Statement
+from moot.core.voting import Ballot
+from moot.reports.blocks import Block, Bullets, Heading, Paragraph, Quotation
+from moot.reports.verdict import verdict_blocks
+from moot.reports.wording import stage_title
+
+
+def narrate(event: Event) -> list[Block]:
+    match event:
+        case RunStarted(panel=panel, settings=settings):
+            seats = [f"{member.name}: {member.model}" for member in (*panel.members, panel.chair)]
+            title = f"Run {event.run_id}: {settings.protocol}, seed {settings.seed}"
+            return [Paragraph(title, "quiet"), Bullets(seats)]
+        case RunResumed():
+            return [Paragraph(f"Resuming run {event.run_id}.", "quiet")]
+        case Notice():
+            return [Paragraph(event.text, "quiet")]
+        case StageStarted():
+            return [Heading(stage_title(event.stage, event.round))]
+        case MemberFailed(failure=failure):
+            return [Paragraph(f"{failure.member} abstains. {failure.error}", "warning")]
+        case StatementMade(statement=statement):
+            return _statement(statement)
+        case MemberReflected():
+            return [Paragraph(_reflection(event), "warning" if event.followed_crowd else "plain")]
+        case BallotCast(ballot=ballot):
+            return _ballot(ballot)
+    return []
+
+
+def run_blocks(events: Sequence[Event]) -> list[Block]:
+    """The verdict, and then everything that led to it."""
+    told = [block for event in events for block in narrate(event)]
+    return [*verdict_blocks(verdict_of(events)), Heading("Proceedings", 1), *told]
+
+
+def _statement(statement: Statement) -> list[Block]:
+    title = statement.speaker
+    if statement.position:
+        title += f": {statement.position}"
+    if statement.confidence is not None:
+        title += f" ({statement.confidence:.0%} sure)"
+    terms = [Paragraph(f"Terms: {statement.conditions}")] if statement.conditions else []
+    objection = _objection(statement.speaker, statement.objection)
+    return [Heading(title, 3), Quotation(statement.text), *terms, *objection]
+
+
+def _reflection(event: MemberReflected) -> str:
+    told = f"{event.member}: {event.decision}"
+    if event.position != event.previous_position:
+        told += f", from {event.previous_position} to {event.position}"
+    elif event.position:
+        told += f", still {event.position}"
+    if event.persuaded_by:
+        told += f", after claim {event.persuaded_by}"
+    if event.followed_crowd:
+        told += ", naming no claim (following the crowd)"
+    return f"{told}. {event.justification or ''}".strip()
+
+
+def _ballot(ballot: Ballot) -> list[Block]:
+    parts = [f"ranks {' > '.join(ballot.ranking)}"] if ballot.ranking else []
+    if ballot.unacceptable:
+        parts.append(f"could not accept {', '.join(ballot.unacceptable)}")
+    key = ", ".join(f"{label} is {author}" for label, author in ballot.labels.items())
+    did = " and ".join(parts) or "accepts the other answer"
+    blocks: list[Block] = [Heading(f"{ballot.member} {did}", 3)]
+    if ballot.text:
+        blocks += [Quotation(ballot.text), Paragraph(f"{key}.", "quiet")]
+    return blocks + _objection(ballot.member, ballot.objection)
+
+
+def _objection(member: str, objection: str | None) -> list[Block]:
+    return [Paragraph(f"{member} objects: {objection}", "warning")] if objection else []

@@ -1,0 +1,33 @@
+"""What a run would do, for a person to approve."""
+
+from moot.engine.plan import Plan
+from moot.reports.blocks import Block, Heading, Paragraph, Table, section
+from moot.reports.wording import counted, dollars, stage_title
+
+
+def plan_blocks(plan: Plan) -> list[Block]:
+    calls = counted(plan.calls, "call")
+    if plan.fewest_calls < plan.calls:
+        calls = f"{plan.fewest_calls:,} to {calls}"
+    stages = [
+        [stage_title(stage.name), f"{'' if stage.certain else 'up to '}{stage.calls}"]
+        for stage in plan.stages
+    ]
+    seats = [
+        [seat.member, seat.model, seat.destination, str(seat.calls), dollars(seat.likely_cost)]
+        for seat in plan.seats
+    ]
+    away = dict.fromkeys(seat.destination for seat in plan.seats if not seat.on_this_machine)
+    return [
+        Heading(f"Dry run: {plan.protocol}", 1),
+        Paragraph(f"{calls}, likely cost {dollars(plan.likely_cost)}.", "good"),
+        Paragraph(
+            f"The text would go to: {', '.join(away)}."
+            if away
+            else "The text stays on this machine."
+        ),
+        Table(["Stage", "Calls"], stages),
+        Table(["Member", "Model", "Text goes to", "Calls", "Likely cost"], seats),
+        Paragraph("Repairs of bad replies, and a model's hidden reasoning, add to this.", "quiet"),
+        *section("Notes", plan.notices),
+    ]

@@ -1,0 +1,157 @@
+"""A verdict for a person: the answer first, then how the panel got there."""
+
+from collections import defaultdict
+
+from moot.core.summaries import HEADLINE, outcome_sentence
+from moot.core.text import shorten
+from moot.core.verdict import Journey, Verdict
+from moot.reports.blocks import Block, Heading, Paragraph, Quotation, Table, section
+from moot.reports.wording import cost, counted, stage_title
+
+_LONGEST_VIEW = 500
+
+
+def verdict_blocks(verdict: Verdict) -> list[Block]:
+    minority = [
+        f"{view.member}{f' ({view.position})' if view.position else ''}: "
+        f"{shorten(view.text, _LONGEST_VIEW)}"
+        for view in verdict.minority_report
+    ]
+    return [
+        Heading("Verdict", 1),
+        Paragraph(shorten(verdict.question, _LONGEST_VIEW), "quiet"),
+        *_outcome(verdict),
+        *_votes(verdict),
+        *_members(verdict),
+        *section("Minority report", minority),
+        *section("Open objections", [f"{o.member}: {o.text}" for o in verdict.open_objections]),
+        *section("Failures", _failures(verdict)),
+        *_usage(verdict),
+        *section("Notes", verdict.notices),
+        *section("Next", next_steps(verdict)),
+    ]
+
+
+def _outcome(verdict: Verdict) -> list[Block]:
+    blocks: list[Block] = []
+    if verdict.decision:
+        who = verdict.decision.by or "a person"
+        blocks += [
+            Paragraph(f"Decided by {who}: {verdict.decision.choice}", "good"),
+            Quotation(verdict.decision.reason),
+            Paragraph("The panel had reported:"),
+        ]
+    elif verdict.status == "decided":
+        blocks.append(Paragraph(f"DECIDED. {outcome_sentence(verdict, verdict.seats)}", "good"))
+    elif verdict.status == "needs_human":
+        blocks.append(Paragraph(HEADLINE, "warning"))
+    else:
+        return [Paragraph(f"{verdict.status.upper()}. {verdict.summary}".strip(), "warning")]
+    text = verdict.summary.removeprefix(HEADLINE).strip()
+    if verdict.written_by == "code" and not verdict.escalations and not verdict.decision:
+        text = text.removeprefix(outcome_sentence(verdict, verdict.seats)).strip()
+    if text:
+        blocks += [Quotation(text), Paragraph(f"Written up by {verdict.written_by}.", "quiet")]
+    if verdict.kind == "open" and verdict.ranking and verdict.written_by != "code":
+        top = verdict.ranking[0].member
+        best = next(journey.final for journey in verdict.members if journey.final.member == top)
+        blocks += [Heading(f"Top-ranked answer, by {top}"), Quotation(best.text)]
+    return blocks
+
+
+def _votes(verdict: Verdict) -> list[Block]:
+    votes = (verdict.first_vote, verdict.final_vote)
+    if not any(votes):
+        return []
+    answers = dict.fromkeys([*verdict.final_vote, *verdict.first_vote])
+    rows = [[answer, *(str(vote.get(answer, 0)) for vote in votes)] for answer in answers]
+    missing = [verdict.seats - sum(vote.values()) for vote in votes]
+    if any(missing):
+        rows.append(["(no vote)", *map(str, missing)])
+    return [Heading("Votes"), Table(["Answer", "First, blind", "Final"], rows)]
+
+
+def _members(verdict: Verdict) -> list[Block]:
+    places = {place.member: place for place in verdict.ranking}
+    order = list(places)
+    journeys = sorted(verdict.members, key=lambda j: order.index(j.final.member) if order else 0)
+
+    def row(journey: Journey) -> dict[str, str]:
+        place = places.get(journey.final.member)
+        return {
+            "Place": f"{place.place}{' (tie)' if place.tied else ''}" if place else "",
+            "Member": journey.final.member,
+            "First": journey.first.position or "",
+            "Final": journey.final.position or "",
+            "Mean rank": f"{place.mean_rank:.2f}" if place and place.mean_rank else "",
+            "Accepted by": f"{len(place.accepted_by)} of {verdict.seats}" if place else "",
+            "Note": _note(journey),
+        }
+
+    rows = [row(journey) for journey in journeys]
+    if not rows:
+        return []
+    columns = [column for column in rows[0] if any(row[column] for row in rows)]
+    table = Table(columns, [[row[column] for column in columns] for row in rows])
+    return [Heading("Ranking" if places else "Members"), table]
+
+
+def _note(journey: Journey) -> str:
+    notes = []
+    if journey.persuaded_by:
+        notes.append(f"moved by “{shorten(journey.persuaded_by, 100)}”")
+    if journey.followed_crowd:
+        notes.append("followed the crowd")
+    if journey.stale:
+        notes.append("stale")
+    return "; ".join(notes)
+
+
+def _failures(verdict: Verdict) -> list[str]:
+    """One line for each distinct failure, however many members it struck."""
+    struck = defaultdict(list)
+    for failure in verdict.failures:
+        stage = stage_title(failure.stage, failure.round).lower()
+        struck[failure.model, stage, failure.error].append(failure.member)
+    return [
+        f"{', '.join(members)} ({model}), {stage}: {error}"
+        for (model, stage, error), members in struck.items()
+    ]
+
+
+def _usage(verdict: Verdict) -> list[Block]:
+    usage = verdict.usage
+    rows = [
+        [
+            seat.member,
+            seat.model,
+            str(seat.usage.calls),
+            f"{seat.usage.input_tokens:,}",
+            f"{seat.usage.output_tokens:,}",
+            cost(seat.usage),
+        ]
+        for seat in verdict.usage_by_member
+    ]
+    stopped = f" Stop reason: {verdict.stop_reason}." if verdict.stop_reason else ""
+    parent = f" It continues run {verdict.parent}." if verdict.parent else ""
+    footer = (
+        f"Run {verdict.run_id} ({verdict.protocol}): {counted(usage.calls, 'call')}, "
+        f"cost {cost(usage)}.{stopped} {verdict.stop_detail if verdict.members else ''}{parent}"
+    )
+    table = Table(["Member", "Model", "Calls", "Tokens in", "Tokens out", "Cost"], rows)
+    return [Heading("Cost"), *([table] if rows else []), Paragraph(footer.strip(), "quiet")]
+
+
+def next_steps(verdict: Verdict) -> list[str]:
+    run, steps = verdict.run_id, []
+    if verdict.decision:
+        return []
+    if verdict.status == "needs_human":
+        steps.append(f"Record your choice: moot decide {run}")
+    if verdict.stop_reason == "budget":
+        steps.append(f"Give it more room: moot resume {run} --budget USD (or --max-calls N)")
+    if not verdict.finished:
+        steps.append(f"Carry on, if no process is running it: moot resume {run}")
+    elif verdict.failures:
+        steps.append(f"Once the cause is fixed: moot resume {run} --retry-failed")
+    return steps
