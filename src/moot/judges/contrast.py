@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from moot.core.text import STOP_WORDS, stem, terms, words
+from moot.core.text import STOP_WORDS, overlap, stem, terms, words
 from moot.judges.phrases import plain
 
 NEGATION = re.compile(
@@ -11,9 +11,21 @@ NEGATION = re.compile(
     r"nobody|none|neither|hardly|fails? to|failed to|(?:false|untrue) that|unlikely to|"
     r"(?:do|does|did|is|are|ca|wo|would|should)nt)\b"
 )
+# Enough to keep a denial in some other languages from passing as a repeat.
+_FOREIGN_NEGATION = re.compile(
+    r"\b(?:pas|jamais|aucune?|nicht|keine?[mnrs]?|nie|nunca|não|non(?!-)|niet|geen|inte|ikke|ei|"
+    r"nem|değil|tidak|không|не|нет|δεν|לא|لا|ليس|안)\b|[不没沒未않]|ない|ません|नहीं|ไม่"
+)
 _CLAUSE_END = re.compile(r"[,;:.!?]|\b(?:but|because|so|and|since|while|which|if)\b")
 _HEDGES = terms("think believe true case really actually even ever always necessarily longer")
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "dis", "non")
+_NEGATIVE = re.compile(
+    r"\b(?:(?:un|dis|non)(?!der|ion|it|iv|til|c[ou]|t[ar])\w{4,}|i[nm]\w{3,}(?:ble|ive|ent|ate|al)|"
+    r"\w{3,}less|illegal|too|lack\w*|without|fail\w*|prevent\w*|refrain\w*|avoid\w*|stop\w*|"
+    r"ban\w{0,4}|den(?:y|ies|ied)|refus\w+|against|oppos\w+|violat\w+|infring\w+|restrict\w*|"
+    r"limit\w*|los[est]\w*|harm\w*|hurt\w*|wrong|bad|poor\w*|flaw\w*|few\w*|little|less|only|"
+    r"hard|difficult|danger\w*|risk\w*|expensive|wast\w+|reject\w*|beyond|short|exceed\w*)\b"
+)
 _OPPOSITES = (
     (
         "increase raise rise rose grow grew boost higher high more up",
@@ -75,6 +87,11 @@ def negated(text: str) -> bool:
     return bool(NEGATION.search(plain(text)))
 
 
+def negative_in_sense(text: str, other: str) -> bool:
+    """Whether it has a word such as "lacks" or "unsafe", which `other` says with a negation."""
+    return bool(set(_NEGATIVE.findall(plain(text))) - set(_NEGATIVE.findall(plain(other))))
+
+
 def affirmative(text: str) -> str:
     """The text with its negations taken out."""
     return " ".join(NEGATION.sub(" ", plain(text).replace("cannot", "can")).split())
@@ -86,6 +103,8 @@ def differs(new: str, earlier: str) -> bool:
 
 
 def contradicts(a: str, b: str) -> bool:
+    if bool(_FOREIGN_NEGATION.search(plain(a))) != bool(_FOREIGN_NEGATION.search(plain(b))):
+        return True
     if _opposites(a, b):
         return negated(a) == negated(b)  # "Not cheap" says what "expensive" does.
     return _denies(a, b) or _denies(b, a)
@@ -97,6 +116,8 @@ def _denies(a: str, b: str) -> bool:
         return False
     if not negated(b) and terms(affirmative(a)) - _HEDGES == terms(b) - _HEDGES:
         return True
+    if (negated(b) or negative_in_sense(b, a)) and overlap(a, b) <= 0.5:
+        return False  # Reworded negations move about too freely to be compared.
     heads = {scope[0] for scope in _scopes(a)}
     return bool((heads & terms(b)) - {term for scope in _scopes(b) for term in scope})
 

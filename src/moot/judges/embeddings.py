@@ -45,25 +45,39 @@ class Embedder:
         settings = Tokenizer.from_file(tokenizer)
         settings.padding, settings.truncation = None, Truncation(_MAX_TOKENS)
         self._tokenizer = settings.compile()
-        self.vector = lru_cache(maxsize=_CACHED_TEXTS)(self._compute)
+        self._vector = lru_cache(maxsize=_CACHED_TEXTS)(self._pooled)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """One unit vector a row. Only a text's first 256 tokens count."""
-        vectors = [self.vector(text) for text in texts]
+        vectors = [self._vector(text) for text in texts]
         return np.array(vectors, dtype=np.float32).reshape(len(texts), DIMENSIONS)
 
-    def _compute(self, text: str) -> Vectors:
+    def token_ids(self, text: str) -> list[int]:
+        """With the two markers that open and close every text."""
+        return self._tokenizer.encode(storable(text[:_MAX_CHARACTERS])).ids
+
+    def token_vectors(self, text: str) -> Vectors:
+        """A row for each of `token_ids`, in its context. Not cached."""
         # One text at a time: the quantised model scales by the whole batch, so in a batch
         # a text's vector would depend on its neighbours.
-        ids = np.array([self._tokenizer.encode(storable(text[:_MAX_CHARACTERS])).ids], np.int64)
+        ids = np.array([self.token_ids(text)], np.int64)
         feed = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        mean = self._session.run(None, feed)[0][0].mean(axis=0)
-        vector: Vectors = mean / np.linalg.norm(mean)
-        return vector
+        vectors: Vectors = self._session.run(None, feed)[0][0]
+        return vectors
+
+    def _pooled(self, text: str) -> Vectors:
+        return unit(self.token_vectors(text).mean(axis=0))
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Each vector scaled to length 1. One of length 0 stays so."""
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-6))
+    return scaled
 
 
 _lock = threading.Lock()

@@ -49,12 +49,12 @@ class LocalJudge:
 
     def _load(self) -> Sense:
         from moot.judges.embeddings import EmbeddingsUnavailable, load_embedder
+        from moot.judges.meaning import MeaningSense
 
         with self._lock:
             if self._sense is None:
                 try:
-                    load_embedder()
-                    self._sense = WordSense(self._thresholds)
+                    self._sense = MeaningSense(load_embedder(), self._thresholds)
                 except EmbeddingsUnavailable as error:
                     self.notice = f"Judging by rules, which miss paraphrases. {error}"
                     self._sense = WordSense(self._thresholds)

@@ -24,21 +24,29 @@ class Match(NamedTuple):
     """Index of the earlier text that the point restates."""
 
 
+class Answer(NamedTuple):
+    """Indexes of a sentence and of the claim that it answers."""
+
+    sentence: int
+    claim: int
+    confidence: float
+    direct: bool = True
+    """False if it responds to the claim's turn, but not clearly to that very claim."""
+
+
 class Sense(Protocol):
     name: str
 
     def says_something(self, sentence: str, question: str) -> bool: ...
 
-    def agrees(self, text: str) -> bool | None: ...
+    def agrees(self, said: Sequence[str]) -> bool | None: ...
 
     def is_meta(self, said: Sequence[str], question: str) -> bool | None: ...
 
     def match(self, point: str, earlier: Sequence[str], question: str) -> Match: ...
 
-    def answers(
-        self, said: Sequence[str], claims: Sequence[str], question: str
-    ) -> dict[int, tuple[int, float]]:
-        """For the index of each claim answered: the sentence that does so, and how surely."""
+    def answers(self, said: Sequence[str], claims: Sequence[str], question: str) -> list[Answer]:
+        """At most one for each claim."""
 
 
 def read_offline(
@@ -49,21 +57,20 @@ def read_offline(
     said = key_sentences(f"{statement.text}\n{statement.justification or ''}", _MAX_SENTENCES)
     bare = [without_names(sentence, transcript) for sentence in said]
     points = _key_points(sense, statement, transcript, account.addressed, thresholds)
-    links = _links(sense, statement, transcript, account.addressed, said, bare)
+    responses = _links(sense, statement, transcript, account.addressed, said, bare)
+    links = [link for link in responses if link.direct]
     concessions = find_concessions(statement, transcript, account.addressed, links)
-    answered = {link.claim for link in links}
-    answered |= {each.claim for each in concessions if each.claim is not None}
     return account.model_copy(
         update={
             "core_claim": points[0].text if points else None,
             "points": points,
             "novelty": novelty_of(points),
             "units": argument_units(statement, transcript, said, points or (), links, concessions),
-            "agrees": sense.agrees(statement.text),
+            "agrees": sense.agrees(said),
             "concessions": concessions,
-            "meta": sense.is_meta(bare, question),
-            "answered_claims": tuple(sorted(answered)),
-            "answered_turns": turns_of(answered, transcript),
+            "meta": sense.is_meta(said, question),
+            "answered_claims": tuple(sorted(link.claim for link in links)),
+            "answered_turns": turns_of({link.claim for link in responses}, transcript),
         }
     )
 
@@ -135,6 +142,6 @@ def _links(
         return []
     found = sense.answers([bare[i] for i in kept], [claim.text for claim in claims], question)
     return [
-        Link(said[kept[sentence]], claims[claim].id, round(confidence, 4))
-        for claim, (sentence, confidence) in found.items()
+        Link(said[kept[sentence]], claims[claim].id, round(confidence, 4), direct)
+        for sentence, claim, confidence, direct in found
     ]

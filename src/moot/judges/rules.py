@@ -9,7 +9,7 @@ from moot.core.thresholds import Thresholds
 from moot.core.transcript import Transcript
 from moot.judges import phrases
 from moot.judges.contrast import differs
-from moot.judges.offline import Match, read_offline, same_point
+from moot.judges.offline import Answer, Match, read_offline, same_point
 
 _SHARED_TERMS = 2
 
@@ -23,8 +23,8 @@ class WordSense:
     def says_something(self, sentence: str, question: str) -> bool:
         return bool(phrases.substance(sentence))
 
-    def agrees(self, text: str) -> bool | None:
-        return phrases.finds_agreement(text)
+    def agrees(self, said: Sequence[str]) -> bool | None:
+        return any(map(phrases.finds_agreement, said))
 
     def is_meta(self, said: Sequence[str], question: str) -> bool | None:
         found = phrases.meta_phrases(" ".join(said), question)
@@ -40,17 +40,16 @@ class WordSense:
                 return Match(1 - overlaps[index], index)
         return Match(1)
 
-    def answers(
-        self, said: Sequence[str], claims: Sequence[str], question: str
-    ) -> dict[int, tuple[int, float]]:
+    def answers(self, said: Sequence[str], claims: Sequence[str], question: str) -> list[Answer]:
         """A sentence answers a claim when they share words that the question does not hold."""
         own = [phrases.substance(sentence) - terms(question) for sentence in said]
-        found = {}
+        found = []
         for index, claim in enumerate(claims):
             wanted = phrases.substance(claim) - terms(question)
             shared = [len(wanted & used) for used in own]
             if wanted and max(shared) >= min(_SHARED_TERMS, (len(wanted) + 1) // 2):
-                found[index] = (shared.index(max(shared)), 0.5 + max(shared) / len(wanted) / 2)
+                confidence = (1 + max(shared) / len(wanted)) / 2
+                found.append(Answer(shared.index(max(shared)), index, confidence))
         return found
 
 

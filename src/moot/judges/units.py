@@ -24,6 +24,7 @@ class Link(NamedTuple):
     sentence: str
     claim: int
     confidence: float
+    direct: bool
 
 
 def find_concessions(

@@ -1,0 +1,151 @@
+"""The measurements that the local judge's heads weigh.
+
+Every statement in a discussion resembles the question. So texts are compared word by word, with
+the question's direction taken out and with little weight on words that the question also has.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from moot.core.text import overlap, terms, words
+from moot.judges import phrases
+from moot.judges.contrast import negated
+from moot.judges.embeddings import Embedder, Vectors, unit
+
+_KEPT_TOKENS = 96
+_LEAST_WEIGHT = 0.02
+_WORDING_BUCKETS = 2048
+_LETTERS_PER_PIECE = 4.5
+_LETTERS = re.compile(r"[^\W\d_]+")
+# Common in English, and no common word in another language that is written in Latin letters.
+_ENGLISH = re.compile(
+    r"\b(?:the|and|that|this|with|are|not|would|should|could|because|it|you|they|from|which|"
+    r"what|there|their|your|our|more|than|too|were|been|does|cannot|yes|yeah|think|agree)\b"
+)
+_OPENS_WITH_ASSENT = re.compile(
+    r"\W*(?:(?:oh|ah|well|so|lol)\W+)?"
+    r"(?:y+e+[sahp]*|yup|ya|ok\w*|sure|right|true|correct|agreed?|same|exactly|indeed)\b"
+)
+_ASSENT = re.compile(r"\b(?:agree[ds]?|concur|makes? sense|sounds? \w+|good (?:point|with))\b")
+_LIKEWISE = re.compile(r"\b(?:too|as well|also|same|so did|so do)\b")
+
+
+class Profile(NamedTuple):
+    """A text as it stands apart from the question."""
+
+    tokens: Vectors
+    weights: Vectors
+    focus: Vectors
+    """The weighted mean of `tokens`."""
+
+
+class Features:
+    def __init__(self, embedder: Embedder) -> None:
+        self._embedder = embedder
+        # Sizes keep the caches near 100 MB for ordinary sentences.
+        self._states = lru_cache(maxsize=2048)(self._compute_states)
+        self._profile = lru_cache(maxsize=512)(self._compute_profile)
+        self._focus = lru_cache(maxsize=20_000)(self._compute_focus)
+        self._topic = lru_cache(maxsize=64)(self._compute_topic)
+        self.of_sentence = lru_cache(maxsize=256)(self._of_sentence)
+        self._knows = lru_cache(maxsize=20_000)(self._is_known)
+        self.english = lru_cache(maxsize=20_000)(self._is_english)
+
+    def gist(self, text: str) -> Vectors:
+        return self._states(text)[0]
+
+    def nearness(self, texts: Sequence[str], others: Sequence[str], question: str) -> Vectors:
+        """A quick similarity of each text to each other one, to draw up a short list by."""
+        rows, columns = (np.array([self._focus(t, question) for t in s]) for s in (texts, others))
+        similarity: Vectors = rows @ columns.T
+        return similarity
+
+    def coverage(self, a: str, b: str, question: str) -> tuple[float, float]:
+        """How well each text's words are matched in the other: first `a`'s, then `b`'s."""
+        first, second = self._profile(a, question), self._profile(b, question)
+        alike = first.tokens @ second.tokens.T
+        return float(alike.max(axis=1) @ first.weights), float(alike.max(axis=0) @ second.weights)
+
+    def of_pair(self, a: str, b: str, question: str) -> list[float]:
+        """For the head that finds restatements. The order of the two makes no difference."""
+        short, long = sorted((a, b), key=lambda text: (len(text), text))
+        topic = self._topic(question)[0]
+        on_topic = sorted(float(self.gist(text) @ topic) for text in (a, b))
+        own_a, own_b = terms(a) - terms(question), terms(b) - terms(question)
+        covered = self.coverage(short, long, question)
+        plain_cosine = float(self.gist(a) @ self.gist(b))
+        return [
+            *covered,
+            min(covered),
+            plain_cosine,
+            float(self._focus(a, question) @ self._focus(b, question)),
+            *on_topic,
+            on_topic[0] * on_topic[1],
+            len(own_a & own_b) / max(1, len(own_a | own_b)),
+            overlap(a, b),
+            math.log(1 + len(short)),
+            math.log(1 + len(long)),
+        ]
+
+    def _of_sentence(self, sentence: str) -> Vectors:
+        """For the heads that find agreement, empty courtesy and talk about the talk."""
+        text = phrases.plain(sentence)
+        cues = [
+            phrases.finds_agreement(sentence),
+            phrases.finds_disagreement(sentence),
+            bool(_OPENS_WITH_ASSENT.match(text)),
+            bool(_ASSENT.search(text)),
+            bool(_LIKEWISE.search(text)),
+            negated(sentence),
+            phrases.turns(sentence),
+            "?" in text,
+            math.log(1 + len(words(sentence))) / 2,
+            math.log(1 + len(phrases.substance(sentence))) / 2,
+        ]
+        said = words(sentence)[:_KEPT_TOKENS]
+        wording = np.zeros(_WORDING_BUCKETS, np.float32)
+        for phrase in (*said, *map(" ".join, pairwise(["^", *said, "$"]))):
+            wording[crc32(phrase.encode(errors="replace")) % _WORDING_BUCKETS] = 1
+        return np.concatenate([self.gist(sentence), np.array(cues, np.float32) / 2, unit(wording)])
+
+    def _compute_states(self, text: str) -> tuple[Vectors, np.ndarray]:
+        vectors = self._embedder.token_vectors(text)
+        inner = vectors[1:-1] if len(vectors) > 2 else vectors
+        return unit(vectors.mean(axis=0)), inner[:_KEPT_TOKENS].astype(np.float16)
+
+    def _compute_topic(self, question: str) -> tuple[Vectors, Vectors]:
+        gist, tokens = self._states(question)
+        if not words(question):
+            return np.zeros_like(gist), np.zeros((1, len(gist)), np.float32)
+        return gist, unit(tokens.astype(np.float32))
+
+    def _compute_profile(self, text: str, question: str) -> Profile:
+        topic, topic_tokens = self._topic(question)
+        tokens = self._states(text)[1].astype(np.float32)
+        apart = 1 - (unit(tokens) @ topic_tokens.T).max(axis=1)
+        weights = np.clip(apart, _LEAST_WEIGHT, 1) ** 2 * np.linalg.norm(tokens, axis=1)
+        weights /= weights.sum()
+        tokens = unit(tokens - np.outer(tokens @ topic, topic))
+        return Profile(tokens, weights, unit(weights @ tokens))
+
+    def _compute_focus(self, text: str, question: str) -> Vectors:
+        return self._profile(text, question).focus
+
+    def _is_english(self, text: str) -> bool:
+        found = _LETTERS.findall(phrases.plain(text))[:_KEPT_TOKENS]
+        needed = 0.35 if _ENGLISH.search(" ".join(found)) else 0.7
+        known = sum(len(word) for word in found if self._knows(word))
+        return known >= needed * sum(map(len, found))
+
+    def _is_known(self, word: str) -> bool:
+        """The vocabulary holds English words whole or in long pieces, and shreds others."""
+        pieces = len(self._embedder.token_ids(word)) - 2
+        readable = pieces == 1 or len(word) >= _LETTERS_PER_PIECE * pieces
+        return word.isascii() and (readable or not phrases.substance(word))

@@ -1,0 +1,144 @@
+"""How the local judge senses meaning. What is not English is left to word overlap."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from moot.core.text import overlap, terms
+from moot.core.thresholds import Thresholds
+from moot.judges import phrases
+from moot.judges.contrast import affirmative, differs, negated, negative_in_sense
+from moot.judges.embeddings import Embedder
+from moot.judges.features import Features
+from moot.judges.heads import Head, Heads, shipped_heads
+from moot.judges.offline import Answer, Match
+from moot.judges.rules import WordSense
+
+SHORT_LIST = 3
+MOST_CROWDED = 40
+_VERBATIM = 0.8
+_NEAR_THE_BEST = 0.15
+_CLEARLY = 1.5
+_OWN_SUBJECT = 0.35
+_DENIAL_GAIN = 0.02
+_SPOKEN_ENGLISH = re.compile(r"\b(?:i|we|you|your|my|the|that|this|it|is|of|to|not|with|and)\b")
+
+_shared_features = cache(Features)
+
+
+class MeaningSense:
+    name = "local"
+
+    def __init__(self, embedder: Embedder, thresholds: Thresholds, heads: Heads | None = None):
+        self._features = _shared_features(embedder)
+        self._heads = heads or shipped_heads()
+        self._thresholds = thresholds
+        self._words = WordSense(thresholds)
+
+    def says_something(self, sentence: str, question: str) -> bool:
+        if not phrases.substance(sentence):
+            return False
+        # A few foreign words can pass for English, and must not be written off as courtesy.
+        english = self._features.english(sentence) and _SPOKEN_ENGLISH.search(
+            phrases.plain(sentence)
+        )
+        return not english or self._score(self._heads.empty, sentence) <= 0
+
+    def agrees(self, said: Sequence[str]) -> bool | None:
+        # Misspelt chat looks foreign, and is mostly short.
+        readable = [s for s in said if self._features.english(s) or (s.isascii() and len(s) < 16)]
+        if said and not readable:
+            return None
+        return any(self._score(self._heads.agrees, sentence) > 0 for sentence in readable)
+
+    def is_meta(self, said: Sequence[str], question: str) -> bool | None:
+        """Mostly about the talk, and with no sentence that is clearly about anything else."""
+        if not all(map(self._features.english, said)):
+            return False if any(map(self._features.english, said)) else None
+        scores = {sentence: self._meta_score(sentence, question) for sentence in said}
+        claims = [s for s in said if scores[s] <= 0 and self.says_something(s, question)]
+        if any(scores[sentence] < -_CLEARLY for sentence in claims):
+            return False
+        about_talk = sum(len(sentence) for sentence in said if scores[sentence] > 0)
+        return about_talk > sum(map(len, claims)) or bool(self._words.is_meta(said, question))
+
+    def match(self, point: str, earlier: Sequence[str], question: str) -> Match:
+        english = self._features.english
+        comparable = [index for index, text in enumerate(earlier) if english(text)]
+        if not english(point) or not comparable:
+            return self._words.match(point, earlier, question)
+        nearness = self._features.nearness([point], [earlier[i] for i in comparable], question)[0]
+        crowding = self._heads.crowding * math.log(min(len(comparable), MOST_CROWDED))
+        matches = [
+            self._compare(point, earlier[index], question, crowding)._replace(restated=index)
+            for index in (comparable[i] for i in np.argsort(-nearness, kind="stable")[:SHORT_LIST])
+        ]
+        best = min(matches)
+        return best if best.novelty < self._thresholds.judge_restated_novelty else Match(best[0])
+
+    def answers(self, said: Sequence[str], claims: Sequence[str], question: str) -> list[Answer]:
+        english = self._features.english
+        if not any(map(english, said)) or not any(map(english, claims)):
+            return self._words.answers(said, claims, question)
+        tries = min(len(said), len(self._heads.responds_above)) - 1
+        responds, answers = self._heads.responds_above[tries], self._heads.answers_above[tries]
+        found: dict[int, Answer] = {}
+        for sentence, nearness in enumerate(self._features.nearness(said, claims, question)):
+            likeness = {
+                int(claim): sum(self._features.coverage(claims[claim], said[sentence], question))
+                / 2
+                for claim in _nearest(nearness)
+            }
+            least = max(responds, max(likeness.values()) - _NEAR_THE_BEST)
+            for claim, alike in likeness.items():
+                confidence = _probability(10 * (alike - responds))
+                better = claim not in found or confidence > found[claim].confidence
+                if alike > least and better:
+                    found[claim] = Answer(sentence, claim, confidence, alike > answers)
+        return list(found.values())
+
+    def _compare(self, point: str, earlier: str, question: str, crowding: float) -> Match:
+        score = self._heads.restates.score(self._features.of_pair(point, earlier, question))
+        novelty = 1 - _probability(score - crowding)
+        # Words that only repeat the question carry no weight, so a copy of it needs this.
+        if (alike := overlap(point, earlier)) > _VERBATIM and terms(point) <= terms(earlier):
+            novelty = min(novelty, 1 - alike)
+        if novelty < 0.5 and (differs(point, earlier) or self._denies(point, earlier)):
+            return Match(0.6 + novelty / 5)
+        return Match(novelty)
+
+    def _denies(self, a: str, b: str) -> bool:
+        """A reworded denial comes closer to the other text once its negation is taken out."""
+        if negated(a) == negated(b):
+            return False
+        denial, other = (a, b) if negated(a) else (b, a)
+        if negative_in_sense(other, denial):
+            return False
+        gist = self._features.gist
+        gain = float((gist(affirmative(denial)) - gist(denial)) @ gist(other))
+        return gain > _DENIAL_GAIN
+
+    def _meta_score(self, sentence: str, question: str) -> float:
+        """Where the question is itself about method, talk of that method is on the question."""
+        score = self._score(self._heads.meta, sentence)
+        if score > 0 and self._score(self._heads.meta, question) > -_CLEARLY:
+            gist = self._features.gist
+            if float(gist(sentence) @ gist(question)) > _OWN_SUBJECT:
+                return -2 * _CLEARLY
+        return score
+
+    def _score(self, head: Head, sentence: str) -> float:
+        return head.score(self._features.of_sentence(sentence))
+
+
+def _nearest(nearness: np.ndarray) -> np.ndarray:
+    """The closest few, with any that tie: members often make a claim in the same words."""
+    least = np.sort(nearness)[-SHORT_LIST - 1 :][0]
+    return np.flatnonzero(nearness >= least)[-4 * SHORT_LIST :]
+
+
+def _probability(score: float) -> float:
+    return (1 + math.tanh(score / 2)) / 2
