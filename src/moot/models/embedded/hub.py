@@ -99,7 +99,7 @@ def _append_the_rest(
     url = hf_hub_url(file.repository, file.name, revision=file.revision)
     done = partial.stat().st_size
     with client.stream("GET", url, headers={"Range": f"bytes={done}-"} if done else {}) as response:
-        if response.status_code == httpx2.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+        if response.status_code == httpx2.codes.RANGE_NOT_SATISFIABLE:
             return  # The earlier attempt had every byte.
         response.raise_for_status()
         if response.status_code != httpx2.codes.PARTIAL_CONTENT:

@@ -137,8 +137,8 @@ def _settings(llama: Any, file: Path, key: str) -> Any:
     settings.n_ctx = CONTEXT_TOKENS
     # Several slots write faster together, but each would have to read the shared prefix.
     settings.n_parallel = 1
-    # A batch can't be interrupted, so keep it near a second. Larger ones are no faster.
-    settings.n_batch = settings.n_ubatch = max(32, 16 * threads)
+    # A batch can't be interrupted, so keep it small. Below 64, long prompts are read slower.
+    settings.n_batch = settings.n_ubatch = max(64, 16 * threads)
     settings.cache_ram_mib = _SAVED_PROMPTS_MIB
     # At zero, every call saves the last prompt and looks among the saved ones for a better start.
     settings.slot_prompt_similarity = 0.0
