@@ -42,9 +42,9 @@ def main(arguments: list) -> int:
     if command == "test":
         return subprocess.call([SCRIPTS / "pytest", "-n", "2", *rest], cwd=ROOT)
     moot = [str(SCRIPTS / "moot"), command, *rest]
-    if os.name == "nt":
-        return subprocess.call(moot)
-    os.execv(moot[0], moot)  # So that signals reach Moot itself.
+    if os.name != "nt":
+        os.execv(moot[0], moot)  # So that signals reach Moot itself.
+    return subprocess.call(moot)
 
 
 if __name__ == "__main__":

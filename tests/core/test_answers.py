@@ -81,10 +81,21 @@ def test_an_unclear_stance_is_not_guessed(said):
 @pytest.mark.parametrize(
     ("said", "number"),
     [
-        ("$1,200", 1200), ("1.2k", 1200), ("1 200", 1200), ("about 3 million users", 3e6), ("$5m", 5e6),
-        ("−4.5", -4.5), ("-$20", -20), ("1e3", 1000), ("12%", 12), ("5 km", 5), ("5km", 5), (".5", 0.5), (7, 7),
+        ("$1,200", 1200),
+        ("1.2k", 1200),
+        ("1 200", 1200),
+        ("about 3 million users", 3e6),
+        ("$5m", 5e6),
+        ("−4.5", -4.5),
+        ("-$20", -20),
+        ("1e3", 1000),
+        ("12%", 12),
+        ("5 km", 5),
+        ("5km", 5),
+        (".5", 0.5),
+        (7, 7),
     ],
-)  # fmt: skip
+)
 def test_numbers(said, number):
     assert answers.read_number(said) == number
 

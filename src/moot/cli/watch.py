@@ -19,6 +19,7 @@ from moot.core.events import (
     CallKey,
     DownloadProgress,
     Event,
+    Notice,
     Passing,
     StageStarted,
     TextDelta,
@@ -141,12 +142,17 @@ class ScreenWatcher(Watcher):
                 self._usage = total_usage([self._usage, event.usage])
                 self._done.add(event.key.member)
             case _:
-                self._speaking, self._done = {}, set()
+                if not isinstance(event, Notice):
+                    self._speaking, self._done = {}, set()
                 if isinstance(event, StageStarted):
                     self._stage = stage_title(event.stage, event.round)
                     self._speaking = dict.fromkeys(event.members, "")
-                self._live.refresh()
-                show(self._console, narrate(event))
+                if told := narrate(event):
+                    self.redraw()  # Or the last drawing would be printed again below the text.
+                    show(self._console, told)
+
+    def redraw(self) -> None:
+        self._live.refresh()
 
     def _draw(self) -> Iterator[RenderableType]:
         # Rich draws from another thread, so work on copies.

@@ -46,15 +46,14 @@ def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
     count = seats or len(entries) or len(models) or DEFAULT_SEATS
     if count < len(models):
         raise InputError(f"{len(models)} models don't fit in {count} seats. Raise --seats.")
-    dealt = cycle(models or [DEFAULT_MODEL])
+    dealt = cycle(models or [SeatEntry(model=DEFAULT_MODEL)])
     seated = [
         entry if entry.model and entries is source.members else _with_model(entry, next(dealt))
         for entry in _fill(entries, count)
     ]
     chair = next((layer.chair for layer in deciding if layer.chair), None) or SeatEntry()
     if not chair.model:
-        first = {name: getattr(seated[0], name) for name in ("model", "price", "api_key_env")}
-        chair = chair.model_copy(update=first)
+        chair = _with_model(chair, seated[0])
     prices = {spec: price for layer in reversed(layers) for spec, price in layer.prices.items()}
 
     def member(entry: SeatEntry, name: str) -> Member:
@@ -68,8 +67,9 @@ def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
     return validated(Panel, panel)
 
 
-def _models_of(layer: Layer) -> list[str]:
-    return list(layer.models) or [entry.model for entry in layer.members if entry.model]
+def _models_of(layer: Layer) -> list[SeatEntry]:
+    listed = [SeatEntry(model=model) for model in layer.models]
+    return listed or [entry for entry in layer.members if entry.model]
 
 
 def _fill(entries: Sequence[SeatEntry], count: int) -> list[SeatEntry]:
@@ -78,10 +78,12 @@ def _fill(entries: Sequence[SeatEntry], count: int) -> list[SeatEntry]:
     return [*entries[:count], *islice(again, max(0, count - len(entries)))]
 
 
-def _with_model(entry: SeatEntry, model: str) -> SeatEntry:
-    # A key and a price belong to the model that they were written for.
-    stale = {"price": None, "api_key_env": None} if entry.model not in (None, model) else {}
-    return entry.model_copy(update={"model": model, **stale})
+def _with_model(entry: SeatEntry, source: SeatEntry) -> SeatEntry:
+    """A key and a price belong to the model that they were written for, and travel with it."""
+    if entry.model == source.model:
+        return entry
+    travelling = {"model", "price", "api_key_env"}
+    return entry.model_copy(update={name: getattr(source, name) for name in travelling})
 
 
 def _with_perspectives(entries: Sequence[SeatEntry]) -> list[SeatEntry]:
