@@ -1,6 +1,6 @@
 """Fit the local judge's heads: python -m benchmarks.judges.fit --data DIR [--check]
 
-Only the "fit" topics of ArgKP, Perspectrum and DeliData are read, with sentences.txt.
+Only the "fit" topics of ArgKP, Perspectrum and DeliData are read, with the text files here.
 """
 
 import argparse
@@ -14,12 +14,14 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
 from benchmarks.judges import sets
+from moot.core.text import sentences
 from moot.judges.embeddings import load_embedder
 from moot.judges.features import Features
 from moot.judges.heads import WEIGHTS_FILE, Head, Heads, shipped_heads
 
 CUTS = np.arange(-2, 2, 0.05)
-LONGEST_REPLY = 6
+LONGEST_REPLY = 8
+CORPUS_WEIGHTS = (7500, 5000, 1500)
 OWN_SENTENCE_WEIGHT = 4
 
 
@@ -28,11 +30,12 @@ def head(weights: np.ndarray, bias: float) -> Head:
 
 
 def fit_restatement(features: Features, corpora: list[list[sets.Pair]]) -> Head:
-    """One head and one cut for all corpora. Each corpus, and each class in it, weighs the same."""
+    """One head and one cut for all corpora. Within a corpus, both classes weigh the same."""
     xs = [np.array([features.of_pair(p.earlier, p.later, p.topic) for p in c]) for c in corpora]
     ys = [np.array([pair.label for pair in corpus]) for corpus in corpora]
-    weights = np.concatenate([5000 / np.where(y, y.sum(), (~y).sum()) for y in ys])
-    model = LogisticRegression(C=10, max_iter=5000, tol=1e-8)
+    shares = zip(CORPUS_WEIGHTS, ys, strict=True)
+    weights = np.concatenate([share / np.where(y, y.sum(), (~y).sum()) for share, y in shares])
+    model = LogisticRegression(C=1, max_iter=5000, tol=1e-8)
     model.fit(np.vstack(xs), np.concatenate(ys), sample_weight=weights)
     scores = [model.decision_function(x) for x in xs]
     cut = max(CUTS, key=lambda c: sum(f1_score(y, s > c) for y, s in zip(ys, scores, strict=True)))
@@ -56,17 +59,20 @@ def fit_crowding(features: Features, restates: Head, data: Path) -> float:
     return round(float(slope / 2), 3)
 
 
-def chance_likeness(features: Features, pairs: list[sets.Pair], chance: float) -> list[float]:
-    """What the best of n sentences on the topic, but on other points, passes by chance."""
-    likeness = [sum(features.coverage(p.earlier, p.later, p.topic)) / 2 for p in pairs]
-    shares = [(1 - chance) ** (1 / size) for size in range(1, LONGEST_REPLY + 1)]
+def fit_answer_bars(features: Features, other_points: list[sets.Pair]) -> list[float]:
+    """The likeness that another point on the topic passes by chance one time in four.
+
+    A longer reply has more chances. Its sentences are alike, so n of them count as √n.
+    """
+    likeness = [features.likeness(p.earlier, p.later, p.topic) for p in other_points]
+    shares = [0.75 ** (size**-0.5) for size in range(1, LONGEST_REPLY + 1)]
     return [round(float(each), 3) for each in np.quantile(likeness, shares)]
 
 
 def fit_agreement(features: Features, data: Path, arguments: list[str]) -> Head:
     chat, own = sets.delidata(data, "fit"), sets.written_sentences()
     texts = [*(pair.later for pair in chat), *own, *arguments]
-    x = np.array([features.of_sentence(text) for text in texts])
+    x = np.array([features.of_remark(*sentences(text) or [text]) for text in texts])
     y = np.array(
         [pair.label for pair in chat]
         + ["agrees" in labels for labels in own.values()]
@@ -91,7 +97,7 @@ def fit_agreement(features: Features, data: Path, arguments: list[str]) -> Head:
 
 def fit_kind(features: Features, label: str, arguments: list[str]) -> Head:
     own = sets.written_sentences()
-    x = np.array([features.of_sentence(text) for text in (*own, *arguments)])
+    x = np.array([features.of_remark(*sentences(text) or [text]) for text in (*own, *arguments)])
     y = np.array([label in labels for labels in own.values()] + [False] * len(arguments))
     weights = np.where(y, OWN_SENTENCE_WEIGHT, [2] * len(own) + [0.5] * len(arguments))
     model = LogisticRegression(C=5, max_iter=2000, tol=1e-6).fit(x, y, sample_weight=weights)
@@ -101,7 +107,7 @@ def fit_kind(features: Features, label: str, arguments: list[str]) -> Head:
 def fit(data: Path) -> Heads:
     features = Features(load_embedder())
     argkp, perspectrum = sets.argkp(data, "fit"), sets.perspectrum(data, "fit")
-    restates = fit_restatement(features, [argkp, perspectrum])
+    restates = fit_restatement(features, [argkp, perspectrum, sets.written_exchanges("=", "-~")])
     other_points = [pair for pair in argkp if not pair.label]
     rng = random.Random(0)
     arguments = [
@@ -111,8 +117,7 @@ def fit(data: Path) -> Heads:
     return Heads(
         restates=restates,
         crowding=fit_crowding(features, restates, data),
-        responds_above=chance_likeness(features, other_points, 0.25),
-        answers_above=chance_likeness(features, other_points, 0.1),
+        answers_above=fit_answer_bars(features, other_points),
         agrees=fit_agreement(features, data, arguments),
         empty=fit_kind(features, "empty", arguments),
         meta=fit_kind(features, "meta", arguments),
@@ -122,8 +127,7 @@ def fit(data: Path) -> Heads:
 def numbers(heads: Heads) -> np.ndarray:
     fitted = (heads.restates, heads.agrees, heads.empty, heads.meta)
     return np.concatenate(
-        [[heads.crowding], heads.responds_above, heads.answers_above]
-        + [[*each.weights, each.bias] for each in fitted]
+        [[heads.crowding], heads.answers_above] + [[*each.weights, each.bias] for each in fitted]
     )
 
 

@@ -111,12 +111,24 @@ def concessions(data: Path, part: Part) -> list[Pair]:
     ]
 
 
-def written_sentences(name: str = "sentences.txt") -> dict[str, set[str]]:
+def written_sentences() -> dict[str, set[str]]:
     """The project's own model-labelled sentences, each with what is true of it."""
     labelled, labels = {}, set()
-    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name("sentences.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             labels = set(line.strip("[]").split())
         elif line and not line.startswith("#"):
             labelled[line] = labels
     return labelled
+
+
+def written_exchanges(positive: str, negative: str) -> list[Pair]:
+    """The project's own model-labelled claims, each with its replies that bear those marks."""
+    pairs, latest = [], {}
+    text = Path(__file__).with_name("exchanges.txt").read_text(encoding="utf-8")
+    for line in filter(None, text.splitlines()):
+        mark, said = line[0], line[2:]
+        latest[mark] = said
+        if mark in positive + negative:
+            pairs.append(Pair(latest["?"], latest[">"], said, mark in positive, latest["?"]))
+    return pairs

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 from moot.core.text import STOP_WORDS, overlap, stem, terms, words
-from moot.judges.phrases import plain
+from moot.judges.phrases import plain, substance
 
 NEGATION = re.compile(
     r"\b(?:not(?! (?:only|just|merely)\b)|no(?! (?:doubt|matter)\b)(?!,)|never|cannot|nothing|"
-    r"nobody|none|neither|hardly|fails? to|failed to|(?:false|untrue) that|unlikely to|"
+    r"nobody|none|neither|hardly|fails? to|failed to|(?:false|untrue|myth) that|unlikely to|"
     r"(?:do|does|did|is|are|ca|wo|would|should)nt)\b"
 )
 # Enough to keep a denial in some other languages from passing as a repeat.
@@ -47,6 +47,10 @@ _OPPOSITES = (
     ("true right correct", "false wrong"),
 )
 _POLES = [(set(map(stem, a.split())), set(map(stem, b.split()))) for a, b in _OPPOSITES]
+_SYNONYMS = (
+    terms("increase raise boost improve help benefit grow strengthen"),
+    terms("decrease reduce lower cut shrink"),
+)
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
 _TEENS = "fifteen sixteen seventeen eighteen nineteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -59,6 +63,10 @@ _FIGURE = re.compile(
     rf"({'|'.join(_NUMBERS)}|a(?= (?:hundred|thousand|million|billion)))\b"
     rf"(?:[- ]({'|'.join(_SMALL.split()[1:10])})\b)?)((?: ?(?:{'|'.join(_SCALES)})\b){{0,2}})"
 )
+_MEASURE = re.compile(r"[ -](second|minute|hour|day|week|month|year|decade|percent|%)|%")
+_FRACTIONS = {"half": 50, "halv": 50, "a third": 33, "a quarter": 25, "a fifth": 20, "a tenth": 10}
+_FRACTIONS |= {"twice": 2, "doubl": 2, "tripl": 3}
+_FRACTION = re.compile(rf"\b({'|'.join(_FRACTIONS)})(?:e[sd]?|ing)?\b(?![ -]part| way| option)")
 _REFERENCE = re.compile(r"\b(?:claim|point|turn|round|member|juror|step) #?\d+|[\[#]c?\d+\]?")
 _DATES = re.compile(
     r"\b(?:january|february|april|june|july|august|september|october|november|december|"
@@ -68,12 +76,17 @@ _DATES = re.compile(
 
 @lru_cache(maxsize=32_768)
 def figures(text: str) -> frozenset[float | str]:
-    """Numbers, however they are spelled, and the names of months, days and quarters."""
+    """Numbers, however they are spelled, their units of time, and dates."""
     text = _REFERENCE.sub(" ", plain(text))
     found: set[float | str] = set(_DATES.findall(text))
-    for digits, word, unit, scales in _FIGURE.findall(text):
-        if word == "one" and not scales:
+    found.update(_FRACTIONS[word] for word in _FRACTION.findall(text))
+    for match in _FIGURE.finditer(text):
+        digits, word, unit, scales = match.groups("")
+        measure = _MEASURE.match(text, match.end())
+        if word == "one" and not (scales or measure):
             continue  # Far more often a pronoun than a count.
+        if measure and measure[1] not in (None, "percent", "%"):
+            found.add(measure[1])
         value = float(digits.replace(",", "")) if digits else _NUMBERS.get(word, 1)
         value += _NUMBERS.get(unit, 0)
         for scale in scales.split():
@@ -97,9 +110,16 @@ def affirmative(text: str) -> str:
     return " ".join(NEGATION.sub(" ", plain(text).replace("cannot", "can")).split())
 
 
-def differs(new: str, earlier: str) -> bool:
-    """Whether `new` gives a figure that `earlier` does not, or says its opposite."""
-    return bool(figures(new) - figures(earlier)) or contradicts(new, earlier)
+def differs(new: str, earlier: str, question: str = "") -> bool:
+    """Whether `new` says the opposite of `earlier`, or gives a figure that is new."""
+    known = figures(earlier) | figures(question)
+    return bool(figures(new) - known) or contradicts(new, earlier)
+
+
+def extends(new: str, earlier: str) -> bool:
+    """Whether `new` quotes `earlier` and goes on to say as much again."""
+    quoted = terms(earlier)
+    return quoted <= terms(new) and len(substance(new) - quoted) >= max(4, len(quoted))
 
 
 def contradicts(a: str, b: str) -> bool:
@@ -107,7 +127,13 @@ def contradicts(a: str, b: str) -> bool:
         return True
     if _opposites(a, b):
         return negated(a) == negated(b)  # "Not cheap" says what "expensive" does.
-    return _denies(a, b) or _denies(b, a)
+    return _denies(a, b) or _denies(b, a) or _reversed_comparison(a, b)
+
+
+def _reversed_comparison(a: str, b: str) -> bool:
+    (a_left, _, a_right), (b_left, _, b_right) = (plain(t).partition(" than ") for t in (a, b))
+    swapped = terms(a_left) & terms(b_right) and terms(a_right) & terms(b_left)
+    return bool(swapped) and terms(a) == terms(b) and terms(a_right) != terms(b_right)
 
 
 def _denies(a: str, b: str) -> bool:
@@ -119,6 +145,8 @@ def _denies(a: str, b: str) -> bool:
     if (negated(b) or negative_in_sense(b, a)) and overlap(a, b) <= 0.5:
         return False  # Reworded negations move about too freely to be compared.
     heads = {scope[0] for scope in _scopes(a)}
+    if not negated(b) and any(heads & alike and terms(b) & alike for alike in _SYNONYMS):
+        return True
     return bool((heads & terms(b)) - {term for scope in _scopes(b) for term in scope})
 
 

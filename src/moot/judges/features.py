@@ -14,7 +14,7 @@ from zlib import crc32
 
 import numpy as np
 
-from moot.core.text import overlap, terms, words
+from moot.core.text import STOP_WORDS, overlap, terms, words
 from moot.judges import phrases
 from moot.judges.contrast import negated
 from moot.judges.embeddings import Embedder, Vectors, unit
@@ -23,6 +23,7 @@ _KEPT_TOKENS = 96
 _LEAST_WEIGHT = 0.02
 _WORDING_BUCKETS = 2048
 _LETTERS_PER_PIECE = 4.5
+_PUNCTUATION = ".,;:!?'’\"“”()-—*st"
 _LETTERS = re.compile(r"[^\W\d_]+")
 # Common in English, and no common word in another language that is written in Latin letters.
 _ENGLISH = re.compile(
@@ -42,24 +43,33 @@ class Profile(NamedTuple):
 
     tokens: Vectors
     weights: Vectors
+    """Two rows: for all tokens, and for those that carry content."""
     focus: Vectors
     """The weighted mean of `tokens`."""
+
+
+class States(NamedTuple):
+    gist: Vectors
+    tokens: np.ndarray
+    content: np.ndarray
+    """Which tokens are neither stop words nor punctuation."""
 
 
 class Features:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
+        self._stop_tokens = frozenset(embedder.token_ids(" ".join([*STOP_WORDS, *_PUNCTUATION])))
         # Sizes keep the caches near 100 MB for ordinary sentences.
         self._states = lru_cache(maxsize=2048)(self._compute_states)
         self._profile = lru_cache(maxsize=512)(self._compute_profile)
         self._focus = lru_cache(maxsize=20_000)(self._compute_focus)
         self._topic = lru_cache(maxsize=64)(self._compute_topic)
-        self.of_sentence = lru_cache(maxsize=256)(self._of_sentence)
+        self.of_remark = lru_cache(maxsize=256)(self._of_remark)
         self._knows = lru_cache(maxsize=20_000)(self._is_known)
         self.english = lru_cache(maxsize=20_000)(self._is_english)
 
     def gist(self, text: str) -> Vectors:
-        return self._states(text)[0]
+        return self._states(text).gist
 
     def nearness(self, texts: Sequence[str], others: Sequence[str], question: str) -> Vectors:
         """A quick similarity of each text to each other one, to draw up a short list by."""
@@ -67,11 +77,18 @@ class Features:
         similarity: Vectors = rows @ columns.T
         return similarity
 
-    def coverage(self, a: str, b: str, question: str) -> tuple[float, float]:
-        """How well each text's words are matched in the other: first `a`'s, then `b`'s."""
+    def coverage(self, a: str, b: str, question: str) -> Vectors:
+        """How well `a`'s words are matched in `b`, and its content words; then the same for `b`."""
         first, second = self._profile(a, question), self._profile(b, question)
         alike = first.tokens @ second.tokens.T
-        return float(alike.max(axis=1) @ first.weights), float(alike.max(axis=0) @ second.weights)
+        return np.concatenate(
+            [first.weights @ alike.max(axis=1), second.weights @ alike.max(axis=0)]
+        )
+
+    def likeness(self, a: str, b: str, question: str) -> float:
+        """How far two texts speak of the same things, whatever they say about them."""
+        focus = self._focus(a, question) @ self._focus(b, question)
+        return float(self.coverage(a, b, question)[1::2].mean() + focus) / 2
 
     def of_pair(self, a: str, b: str, question: str) -> list[float]:
         """For the head that finds restatements. The order of the two makes no difference."""
@@ -83,57 +100,59 @@ class Features:
         plain_cosine = float(self.gist(a) @ self.gist(b))
         return [
             *covered,
-            min(covered),
             plain_cosine,
             float(self._focus(a, question) @ self._focus(b, question)),
             *on_topic,
             on_topic[0] * on_topic[1],
             len(own_a & own_b) / max(1, len(own_a | own_b)),
             overlap(a, b),
-            math.log(1 + len(short)),
-            math.log(1 + len(long)),
         ]
 
-    def _of_sentence(self, sentence: str) -> Vectors:
+    def _of_remark(self, *sentences: str) -> Vectors:
         """For the heads that find agreement, empty courtesy and talk about the talk."""
-        text = phrases.plain(sentence)
+        remark = " ".join(sentences)
+        text = phrases.plain(remark)
+        gist = unit(np.sum([len(each) * self.gist(each) for each in sentences], axis=0))
         cues = [
-            phrases.finds_agreement(sentence),
-            phrases.finds_disagreement(sentence),
+            phrases.finds_agreement(remark),
+            phrases.finds_disagreement(remark),
             bool(_OPENS_WITH_ASSENT.match(text)),
             bool(_ASSENT.search(text)),
             bool(_LIKEWISE.search(text)),
-            negated(sentence),
-            phrases.turns(sentence),
+            negated(remark),
+            phrases.turns(remark),
             "?" in text,
-            math.log(1 + len(words(sentence))) / 2,
-            math.log(1 + len(phrases.substance(sentence))) / 2,
+            math.log(1 + len(words(remark))) / 2,
+            math.log(1 + len(phrases.substance(remark))) / 2,
         ]
-        said = words(sentence)[:_KEPT_TOKENS]
+        said = words(remark)[:_KEPT_TOKENS]
         wording = np.zeros(_WORDING_BUCKETS, np.float32)
         for phrase in (*said, *map(" ".join, pairwise(["^", *said, "$"]))):
             wording[crc32(phrase.encode(errors="replace")) % _WORDING_BUCKETS] = 1
-        return np.concatenate([self.gist(sentence), np.array(cues, np.float32) / 2, unit(wording)])
+        return np.concatenate([gist, np.array(cues, np.float32) / 2, unit(wording)])
 
-    def _compute_states(self, text: str) -> tuple[Vectors, np.ndarray]:
-        vectors = self._embedder.token_vectors(text)
-        inner = vectors[1:-1] if len(vectors) > 2 else vectors
-        return unit(vectors.mean(axis=0)), inner[:_KEPT_TOKENS].astype(np.float16)
+    def _compute_states(self, text: str) -> States:
+        vectors, ids = self._embedder.token_vectors(text), self._embedder.token_ids(text)
+        inner = slice(1, min(len(ids) - 1, _KEPT_TOKENS)) if len(ids) > 2 else slice(None)
+        content = np.array([token not in self._stop_tokens for token in ids[inner]])
+        return States(unit(vectors.mean(axis=0)), vectors[inner].astype(np.float16), content)
 
     def _compute_topic(self, question: str) -> tuple[Vectors, Vectors]:
-        gist, tokens = self._states(question)
+        gist, tokens, _ = self._states(question)
         if not words(question):
             return np.zeros_like(gist), np.zeros((1, len(gist)), np.float32)
         return gist, unit(tokens.astype(np.float32))
 
     def _compute_profile(self, text: str, question: str) -> Profile:
         topic, topic_tokens = self._topic(question)
-        tokens = self._states(text)[1].astype(np.float32)
+        states = self._states(text)
+        tokens = states.tokens.astype(np.float32)
         apart = 1 - (unit(tokens) @ topic_tokens.T).max(axis=1)
-        weights = np.clip(apart, _LEAST_WEIGHT, 1) ** 2 * np.linalg.norm(tokens, axis=1)
-        weights /= weights.sum()
+        weight = np.clip(apart, _LEAST_WEIGHT, 1) ** 2 * np.linalg.norm(tokens, axis=1)
+        weights = np.array([weight, weight * (states.content + 1e-3)], np.float32)
+        weights /= weights.sum(axis=1, keepdims=True)
         tokens = unit(tokens - np.outer(tokens @ topic, topic))
-        return Profile(tokens, weights, unit(weights @ tokens))
+        return Profile(tokens, weights, unit(weights[1] @ tokens))
 
     def _compute_focus(self, text: str, question: str) -> Vectors:
         return self._profile(text, question).focus

@@ -30,10 +30,8 @@ class Heads(Record):
     restates: Head
     crowding: float
     """Taken off that score for each e-fold of earlier points, which are all chances to err."""
-    responds_above: tuple[float, ...]
-    """Likeness that chance passes one time in four, for a reply of 1, 2, 3… sentences."""
     answers_above: tuple[float, ...]
-    """The same, for one time in ten."""
+    """The likeness that answers a claim, in a reply of 1, 2, 3… sentences."""
     agrees: Head
     empty: Head
     meta: Head

@@ -10,21 +10,25 @@ import numpy as np
 from moot.core.text import overlap, terms
 from moot.core.thresholds import Thresholds
 from moot.judges import phrases
-from moot.judges.contrast import affirmative, differs, negated, negative_in_sense
+from moot.judges.contrast import affirmative, differs, extends, negated, negative_in_sense
 from moot.judges.embeddings import Embedder
 from moot.judges.features import Features
 from moot.judges.heads import Head, Heads, shipped_heads
 from moot.judges.offline import Answer, Match
 from moot.judges.rules import WordSense
 
-SHORT_LIST = 3
-MOST_CROWDED = 40
+_SHORT_LIST = 3
+_MOST_CROWDED = 40
+_SHORT_REMARK = 200
 _VERBATIM = 0.8
 _NEAR_THE_BEST = 0.15
 _CLEARLY = 1.5
 _OWN_SUBJECT = 0.35
 _DENIAL_GAIN = 0.02
-_SPOKEN_ENGLISH = re.compile(r"\b(?:i|we|you|your|my|the|that|this|it|is|of|to|not|with|and)\b")
+_SPOKEN_ENGLISH = re.compile(
+    r"\b(?:i|we|you|your|my|the|that|this|it|is|of|to|not|with|and|well|here|from|agree\w*)\b"
+)
+_AFTER_TURNING = re.compile(r"\b(?:but|yet|however|though)\b,? (.{10,})", re.IGNORECASE)
 
 _shared_features = cache(Features)
 
@@ -52,7 +56,9 @@ class MeaningSense:
         readable = [s for s in said if self._features.english(s) or (s.isascii() and len(s) < 16)]
         if said and not readable:
             return None
-        return any(self._score(self._heads.agrees, sentence) > 0 for sentence in readable)
+        short = 0 < sum(map(len, readable)) <= _SHORT_REMARK
+        remarks = [readable] if short else [[sentence] for sentence in readable]
+        return any(self._score(self._heads.agrees, *remark) > 0 for remark in remarks)
 
     def is_meta(self, said: Sequence[str], question: str) -> bool | None:
         """Mostly about the talk, and with no sentence that is clearly about anything else."""
@@ -71,10 +77,10 @@ class MeaningSense:
         if not english(point) or not comparable:
             return self._words.match(point, earlier, question)
         nearness = self._features.nearness([point], [earlier[i] for i in comparable], question)[0]
-        crowding = self._heads.crowding * math.log(min(len(comparable), MOST_CROWDED))
+        crowding = self._heads.crowding * math.log(min(len(comparable), _MOST_CROWDED))
         matches = [
             self._compare(point, earlier[index], question, crowding)._replace(restated=index)
-            for index in (comparable[i] for i in np.argsort(-nearness, kind="stable")[:SHORT_LIST])
+            for index in (comparable[i] for i in np.argsort(-nearness, kind="stable")[:_SHORT_LIST])
         ]
         best = min(matches)
         return best if best.novelty < self._thresholds.judge_restated_novelty else Match(best[0])
@@ -83,21 +89,20 @@ class MeaningSense:
         english = self._features.english
         if not any(map(english, said)) or not any(map(english, claims)):
             return self._words.answers(said, claims, question)
-        tries = min(len(said), len(self._heads.responds_above)) - 1
-        responds, answers = self._heads.responds_above[tries], self._heads.answers_above[tries]
+        bars = self._heads.answers_above
+        bar = bars[min(len(said), len(bars)) - 1]
         found: dict[int, Answer] = {}
         for sentence, nearness in enumerate(self._features.nearness(said, claims, question)):
             likeness = {
-                int(claim): sum(self._features.coverage(claims[claim], said[sentence], question))
-                / 2
-                for claim in _nearest(nearness)
+                int(claim): self._features.likeness(claims[claim], said[sentence], question)
+                for claim in _nearest(nearness, bar / 2)
             }
-            least = max(responds, max(likeness.values()) - _NEAR_THE_BEST)
+            # A sentence answers a second claim only if that is nearly as close as the first.
+            least = max(bar, max(likeness.values(), default=0) - _NEAR_THE_BEST)
             for claim, alike in likeness.items():
-                confidence = _probability(10 * (alike - responds))
-                better = claim not in found or confidence > found[claim].confidence
-                if alike > least and better:
-                    found[claim] = Answer(sentence, claim, confidence, alike > answers)
+                confidence = _probability(10 * (alike - bar))
+                if alike > least and (claim not in found or confidence > found[claim].confidence):
+                    found[claim] = Answer(sentence, claim, confidence)
         return list(found.values())
 
     def _compare(self, point: str, earlier: str, question: str, crowding: float) -> Match:
@@ -106,8 +111,14 @@ class MeaningSense:
         # Words that only repeat the question carry no weight, so a copy of it needs this.
         if (alike := overlap(point, earlier)) > _VERBATIM and terms(point) <= terms(earlier):
             novelty = min(novelty, 1 - alike)
-        if novelty < 0.5 and (differs(point, earlier) or self._denies(point, earlier)):
-            return Match(0.6 + novelty / 5)
+        limit = self._thresholds.judge_restated_novelty
+        if novelty < limit and (
+            differs(point, earlier, question)
+            or extends(point, earlier)
+            or (point.endswith("?") and not earlier.endswith("?"))
+            or self._denies(point, earlier)
+        ):
+            return Match(limit + (1 - limit) * (0.2 + novelty / 5))
         return Match(novelty)
 
     def _denies(self, a: str, b: str) -> bool:
@@ -124,20 +135,24 @@ class MeaningSense:
     def _meta_score(self, sentence: str, question: str) -> float:
         """Where the question is itself about method, talk of that method is on the question."""
         score = self._score(self._heads.meta, sentence)
+        # In "that is a fair critique, but…" the speaker's own point is what follows.
+        rest = _AFTER_TURNING.search(sentence)
+        if score > 0 and rest and phrases.substance(rest[1]):
+            score = self._score(self._heads.meta, rest[1])
         if score > 0 and self._score(self._heads.meta, question) > -_CLEARLY:
             gist = self._features.gist
             if float(gist(sentence) @ gist(question)) > _OWN_SUBJECT:
                 return -2 * _CLEARLY
         return score
 
-    def _score(self, head: Head, sentence: str) -> float:
-        return head.score(self._features.of_sentence(sentence))
+    def _score(self, head: Head, *sentences: str) -> float:
+        return head.score(self._features.of_remark(*sentences))
 
 
-def _nearest(nearness: np.ndarray) -> np.ndarray:
+def _nearest(nearness: np.ndarray, floor: float) -> np.ndarray:
     """The closest few, with any that tie: members often make a claim in the same words."""
-    least = np.sort(nearness)[-SHORT_LIST - 1 :][0]
-    return np.flatnonzero(nearness >= least)[-4 * SHORT_LIST :]
+    least = max(floor, np.sort(nearness)[-_SHORT_LIST - 1 :][0])
+    return np.flatnonzero(nearness >= least)[: 4 * _SHORT_LIST]
 
 
 def _probability(score: float) -> float:

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 from moot.core.reading import KeyPoint, Reading
 from moot.core.statement import Claim, Statement
-from moot.core.text import key_sentences, sentences
+from moot.core.text import key_sentences, overlap, sentences
 from moot.core.thresholds import Thresholds
-from moot.core.transcript import Transcript
+from moot.core.transcript import Transcript, side_of
 from moot.judges.base import claims_in_play, own_account
 from moot.judges.names import without_names
 from moot.judges.phrases import substance
@@ -30,8 +30,6 @@ class Answer(NamedTuple):
     sentence: int
     claim: int
     confidence: float
-    direct: bool = True
-    """False if it responds to the claim's turn, but not clearly to that very claim."""
 
 
 class Sense(Protocol):
@@ -57,8 +55,7 @@ def read_offline(
     said = key_sentences(f"{statement.text}\n{statement.justification or ''}", _MAX_SENTENCES)
     bare = [without_names(sentence, transcript) for sentence in said]
     points = _key_points(sense, statement, transcript, account.addressed, thresholds)
-    responses = _links(sense, statement, transcript, account.addressed, said, bare)
-    links = [link for link in responses if link.direct]
+    links = _links(sense, statement, transcript, account.addressed, said, bare)
     concessions = find_concessions(statement, transcript, account.addressed, links)
     return account.model_copy(
         update={
@@ -70,7 +67,7 @@ def read_offline(
             "concessions": concessions,
             "meta": sense.is_meta(said, question),
             "answered_claims": tuple(sorted(link.claim for link in links)),
-            "answered_turns": turns_of({link.claim for link in responses}, transcript),
+            "answered_turns": turns_of({link.claim for link in links}, transcript),
         }
     )
 
@@ -108,12 +105,21 @@ def _key_points(
     question = transcript.question.text
     earlier = claims_in_play(statement, transcript, addressed, _REMEMBERED_STATEMENTS)
     earlier.sort(key=lambda claim: claim.id)
-    texts = [claim.text for claim in earlier]
+    side = side_of(statement.position)
+    rival = {c.id for c in earlier if side and transcript.source(c.id).side not in (None, side)}
     points = []
     for claim in statement.claims:
         if sense.says_something(without_names(claim.text, transcript), question):
+            # What resembles the other side's point is a reply to it, unless it is a copy.
+            sources = [
+                each
+                for each in earlier
+                if each.id not in rival
+                or overlap(claim.text, each.text) > thresholds.judge_restated_overlap
+            ]
+            texts = [each.text for each in sources]
             novelty, restated = sense.match(claim.text, texts, question) if texts else Match(1)
-            restates = None if restated is None else earlier[restated].id
+            restates = None if restated is None else sources[restated].id
             points.append(
                 KeyPoint(
                     claim=claim.id, text=claim.text, novelty=round(novelty, 4), restates=restates
@@ -142,6 +148,6 @@ def _links(
         return []
     found = sense.answers([bare[i] for i in kept], [claim.text for claim in claims], question)
     return [
-        Link(said[kept[sentence]], claims[claim].id, round(confidence, 4), direct)
-        for sentence, claim, confidence, direct in found
+        Link(said[kept[sentence]], claims[claim].id, round(confidence, 4))
+        for sentence, claim, confidence in found
     ]

@@ -78,6 +78,7 @@ sound sounds spot still sure take taken thank thanks thing things think thinking
 totally true understand understood valid view way wholeheartedly yea yeah yep yes yup
 """
 _FILLER = prose.terms(_FILLER_TEXT)
+_WHOLLY = re.compile(r"^\W*(?:\+1|100 ?%)\W*$|\bon all counts\b")
 
 
 def finds_agreement(text: str) -> bool:
@@ -117,7 +118,7 @@ def gives_evidence(sentence: str) -> bool:
 @lru_cache(maxsize=32_768)
 def substance(sentence: str) -> frozenset[str]:
     """The terms that are left once courtesies and words of assent are taken out."""
-    text = _CONCESSION.sub(" ", _AGREEMENT.sub(" ", plain(sentence)))
+    text = _CONCESSION.sub(" ", _AGREEMENT.sub(" ", _WHOLLY.sub(" ", plain(sentence))))
     return prose.terms(text) - _FILLER
 
 

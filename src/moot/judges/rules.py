@@ -36,7 +36,7 @@ class WordSense:
         for index in sorted(range(len(earlier)), key=lambda index: -overlaps[index]):
             if overlaps[index] <= limit:
                 return Match(1 - overlaps[index])
-            if not differs(point, earlier[index]):
+            if not differs(point, earlier[index], question):
                 return Match(1 - overlaps[index], index)
         return Match(1)
 

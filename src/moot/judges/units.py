@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from moot.core.reading import Concession, KeyPoint, Unit
+from moot.core.reading import Concession, KeyPoint, Unit, UnitKind
 from moot.core.statement import Statement
 from moot.core.text import sentences
 from moot.core.transcript import Transcript, side_of
@@ -12,9 +12,13 @@ from moot.judges import phrases
 from moot.judges.names import without_names
 
 # Wording is a hint, so these are fixed: higher for what is stated, lower for what is inferred.
-_STATED, _WORDED, _INFERRED = 0.9, 0.7, 0.5
+_STATED, _WORDED, _INFERRED, _GUESSED = 0.9, 0.7, 0.5, 0.3
 _MAX_SENTENCES = 200
 _BECAUSE = re.compile(r"\b(?:because|since|given that|now that)\b\s*(.+)|[:;—]\s*(.+)", re.I)
+_COUNTERS = re.compile(
+    r"(?:but|however|yet|although|though|while|even (?:if|though|so)|of course|admittedly|"
+    r"granted|sure|yes|it is true|nevertheless|still|on the other hand|despite)\b"
+)
 _CONCLUSION = re.compile(r"\b(?:should|must|ought|therefore|recommend|propose|need to|best)\b")
 
 
@@ -24,7 +28,6 @@ class Link(NamedTuple):
     sentence: str
     claim: int
     confidence: float
-    direct: bool
 
 
 def find_concessions(
@@ -88,21 +91,24 @@ def argument_units(
 def _claims_and_evidence(
     statement: Statement, said: Sequence[str], points: Sequence[KeyPoint]
 ) -> list[Unit]:
-    """A sentence with facts or reasons supports the statement's conclusion, if it has one."""
+    """In prose, one sentence is the conclusion, and the others back it or push against it."""
     evidence = {claim.id: claim.evidence for claim in statement.claims}
     conclusions = [point for point in points if _CONCLUSION.search(phrases.plain(point.text))]
     main = next(iter(conclusions or points), None)
     units = []
-    for point in points:
-        typed = point.text not in said
-        supports = main is not None and point is not main and point not in conclusions
-        if main and supports and not typed and phrases.gives_evidence(point.text):
-            units.append(
-                Unit(kind="evidence", text=point.text, confidence=_INFERRED, claim=main.claim)
-            )
-        else:
-            sure = _STATED if typed else _WORDED if point in conclusions else _INFERRED
-            units.append(Unit(kind="claim", text=point.text, confidence=sure, claim=point.claim))
+    for before, point in zip([None, *points], points, strict=False):
+        kind: UnitKind = "claim"
+        sure, about = _WORDED if point in conclusions else _INFERRED, point
+        if point.text not in said or evidence[point.claim]:
+            sure = _STATED
+        elif main and point is not main and point not in conclusions:
+            if _COUNTERS.match(phrases.plain(point.text)):
+                kind, about = "challenge", before or main
+            elif phrases.gives_evidence(point.text):
+                kind, about = "evidence", main
+            elif conclusions:
+                kind, about, sure = "evidence", main, _GUESSED
+        units.append(Unit(kind=kind, text=point.text, confidence=sure, claim=about.claim))
         if given := evidence.get(point.claim):
             units.append(Unit(kind="evidence", text=given, confidence=_STATED, claim=point.claim))
     return units

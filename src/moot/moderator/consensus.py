@@ -14,6 +14,7 @@ from moot.judges.contrast import differs
 from moot.judges.phrases import substance
 
 _NO_EVIDENCE = {"", "none", "null", "n a", "na", "no evidence", "unknown"}
+_LIKELY = 0.5
 _LARGEST_PANEL = 100
 
 
@@ -79,7 +80,7 @@ def consensus_of(
 
 def evidence_strength(entry: Entry) -> float:
     """The share of a statement's claims with evidence, verified if there are documents."""
-    units = [unit for unit in entry.reading.units if unit.kind == "evidence"]
+    units = [u for u in entry.reading.units if u.kind == "evidence" and u.confidence >= _LIKELY]
     used_as_evidence = {unit.text for unit in units}
     claims = [each for each in entry.points if each.evidence or each.text not in used_as_evidence]
     if entry.verified is not None:
