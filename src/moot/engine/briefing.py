@@ -13,7 +13,7 @@ from moot.engine.minutes import Minutes
 from moot.engine.seats import Seat
 from moot.engine.templates import Template
 
-BRIEF = Template.load(Path(__file__).with_name("brief.j2"))
+BRIEF = Template.load(Path(__file__).with_name("prompts") / "brief.j2")
 
 
 def brief(question: Question, seat: Seat, passages: Iterable[Passage]) -> str:

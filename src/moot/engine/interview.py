@@ -7,17 +7,17 @@ from moot.core.events import Step
 from moot.core.text import sentences
 
 _WORDS_PER_SENTENCE = 20
-# One line of whole sentences. A full stop inside a figure ends nothing.
+# Whole sentences on one line. Without colons the model can't start a list that it won't finish.
 _SENTENCES = r"""
-root ::= sentence (" " [A-Z"] sentence){%d,%d}
-sentence ::= ([^.!?\n] | [0-9] "." [0-9])+ [.!?] "\""?
+root ::= %s rest (" " [A-Z] rest){%d,%d}
+rest ::= ([^.!?:\n*#>] | [0-9] [.:] [0-9] | "." [a-z])+ [.!?] "\""?
 """
 
 
 class Interview:
     """Sends a call's requests to its model, and keeps each one for the journal.
 
-    A capable model gets one request. A small one speaks, and is then asked narrow questions.
+    A capable model gets one request. A small one is led through several narrow ones.
     """
 
     def __init__(self, model: Model, request: Request, max_words: int, on_text: OnText | None):
@@ -35,30 +35,38 @@ class Interview:
         self.steps[-1] = Step(request=request, completion=completion)
         return completion
 
-    async def speak(self, opening: str = "") -> str:
+    async def speak(self, opening: str = "", words: int | None = None) -> str:
         """A few whole sentences on the call's prompt, starting with the given words."""
-        most = max(1, round(self._max_words / _WORDS_PER_SENTENCE))
-        messages = self.request.messages
-        if opening:
-            messages += (Message(role="assistant", content=opening),)
-            if self._on_text:
-                self._on_text(opening)
-        grammar = _SENTENCES % (min(1, most - 1), most - 1)
-        update = {"messages": messages, "grammar": grammar, "reply_schema": None}
-        completion = await self.send(self.request.model_copy(update=update), aloud=True)
-        text = (opening + completion.text).strip()
-        if completion.finish == "length":
-            return " ".join(sentences(text)[:-1])
-        return text
+        more = max(1, round((words or self._max_words) / _WORDS_PER_SENTENCE)) - 1
+        grammar = _SENTENCES % ('" "' if opening else "[A-Z]", min(1, more), more)
+        if opening and self._on_text:
+            self._on_text(opening)
+        completion = await self.write(opening, grammar, aloud=True)
+        text = f"{opening} {completion.text.strip()}".strip()
+        return " ".join(sentences(text)[:-1]) if completion.finish == "length" else text
 
-    async def choose(
-        self, messages: Sequence[Message], choices: Sequence[str]
-    ) -> Mapping[str, float]:
-        """How likely the model is to answer with each of the words."""
-        request = Request(messages=tuple(messages), max_tokens=1, choices=tuple(choices))
-        return (await self.send(request)).probabilities
+    async def write(
+        self, opening: str, grammar: str, *, aloud: bool = False, **changes: object
+    ) -> Completion:
+        """Have the model go on from the opening words, within a grammar."""
+        update = {"messages": self._opened(opening), "grammar": grammar, "reply_schema": None}
+        return await self.send(self.request.model_copy(update=update | changes), aloud=aloud)
+
+    async def lean(self, opening: str, choices: Sequence[str]) -> Mapping[str, float]:
+        """How likely each word is to follow the opening words of the model's reply."""
+        return await self._choose(self._opened(opening), choices)
 
     async def yes(self, question: str) -> float:
         """The probability of Yes against No, for a question that stands alone."""
-        messages = [Message(role="user", content=f"{question} Answer Yes or No.")]
-        return (await self.choose(messages, ("Yes", "No")))["Yes"]
+        messages = (Message(role="user", content=f"{question} Answer Yes or No."),)
+        return (await self._choose(messages, ("Yes", "No")))["Yes"]
+
+    def _opened(self, opening: str) -> tuple[Message, ...]:
+        prefill = [Message(role="assistant", content=opening)] if opening else []
+        return (*self.request.messages, *prefill)
+
+    async def _choose(
+        self, messages: tuple[Message, ...], choices: Sequence[str]
+    ) -> Mapping[str, float]:
+        request = Request(messages=messages, max_tokens=1, choices=tuple(choices))
+        return (await self.send(request)).probabilities

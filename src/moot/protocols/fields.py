@@ -8,7 +8,7 @@ from moot.core.objections import hinted_objection
 from moot.core.question import Question
 from moot.core.settings import Settings
 from moot.core.statement import Claim
-from moot.engine.forms import STRING, Field, nullable, one_of
+from moot.engine.forms import STRING, Field, Probe, nullable, one_of
 from moot.engine.speech import Speech
 from moot.protocols import probes
 
@@ -41,8 +41,8 @@ OBJECTION = Field(
 )
 
 
-def text(hint: str) -> Field:
-    return Field("text", STRING, hint, answers.read_text, required=True, probe=probes.speak)
+def text(hint: str, probe: Probe = probes.speak) -> Field:
+    return Field("text", STRING, hint, answers.read_text, required=True, probe=probe)
 
 
 def position(question: Question) -> Field:
@@ -61,7 +61,7 @@ def position(question: Question) -> Field:
         hint,
         lambda value: answers.read_position(value, question),
         required=True,
-        probe=probes.position(question),
+        probe=probes.number if question.kind == "number" else None,
     )
 
 
@@ -70,12 +70,13 @@ def _can_enumerate(option: str) -> bool:
     return len(option) <= _LONGEST_ENUMERATED_OPTION and not set(option) & set('"\\\n\t')
 
 
-def answer(question: Question, hint: str) -> list[Field]:
+def answer(question: Question, hint: str, probe: Probe | None = None) -> list[Field]:
     """Prose and, unless the question is open, the position that it comes to."""
+    prose = text(hint, probe or probes.answer(question))
     if question.kind == "open":
-        return [text(hint)]
+        return [prose]
     terms = [CONDITIONS] if question.kind == "motion" else []
-    return [text(hint), position(question), *terms, CONFIDENCE]
+    return [prose, position(question), *terms, CONFIDENCE]
 
 
 def persuaded_by(claims: Sequence[tuple[str | None, Claim]]) -> Field:

@@ -1,15 +1,13 @@
-"""How a small model fills in a form: it speaks first, and is then asked narrow questions."""
+"""How a small model fills in a form: in prose, and by narrow questions."""
 
 from collections.abc import Sequence
 
-from moot.core.calls import Message
-from moot.core.question import AGAINST, FOR, NEUTRAL, Question
+from moot.core.question import AGAINST, FOR, Question
 from moot.core.statement import Claim, Statement
 from moot.core.text import content_words
 from moot.engine.forms import Probe
 from moot.engine.interview import Interview
 
-_UNSURE = 0.55
 _TAKEN_UP = 0.5
 _UNCHANGED = 0.5
 _NUMBER = r'root ::= " "? "-"? [0-9]{1,15} ("," [0-9]{3})* ("." [0-9]{1,6})? scale? "."'
@@ -20,40 +18,40 @@ async def speak(interview: Interview) -> str:
     return await interview.speak()
 
 
-def position(question: Question) -> Probe:
+def answer(question: Question) -> Probe:
+    """Prose that opens with the model's position, so that the tally is what it said."""
+
     async def ask(interview: Interview) -> str:
-        said = str(interview.said["text"])
-        if question.kind == "number":
-            return await _number(interview, said)
-        if question.kind == "motion":
-            yes = await interview.yes(
-                f'Question: {question.text}\nReply: "{said}"\n\nIs the reply in favour?'
-            )
-            shares = {FOR: yes, AGAINST: 1 - yes}
-        else:
-            shares = await _option_shares(interview, question, said)
-        best = max(shares, key=lambda answer: shares[answer])
-        interview.said["confidence"] = round(shares[best], 2)
-        return NEUTRAL if question.kind == "motion" and shares[best] < _UNSURE else best
+        if not question.positions:
+            return await interview.speak()
+        return await interview.speak(f"{await take_side(interview, question)}, because")
 
     return ask
 
 
-async def _option_shares(interview: Interview, question: Question, said: str) -> dict[str, float]:
-    options = "\n".join(f"{letter}) {option}" for letter, option in question.lettered.items())
-    task = f'Reply: "{said}"\n\nWhich option does the reply choose?\n{options}'
-    messages = [Message(role="user", content=task), Message(role="assistant", content="Option")]
-    shares = await interview.choose(messages, list(question.lettered))
-    return {option: shares[letter] for letter, option in question.lettered.items()}
+async def take_side(interview: Interview, question: Question) -> str:
+    """Settle the position that the model finds likeliest, and return the words that state it."""
+    if question.kind == "motion":
+        positions = {"Yes": FOR, "No": AGAINST}
+        shares = await interview.lean("", list(positions))
+    else:
+        positions = question.lettered
+        shares = await interview.lean("I choose option", list(positions))
+    best = max(positions, key=lambda word: shares[word])
+    interview.said |= {"position": positions[best], "confidence": round(shares[best], 2)}
+    return in_words(positions[best], question)
 
 
-async def _number(interview: Interview, said: str) -> str:
-    messages = (
-        *interview.request.messages,
-        Message(role="assistant", content=f"{said}\nAs a single number, my answer is"),
-    )
-    update = {"messages": messages, "grammar": _NUMBER, "reply_schema": None, "temperature": 0}
-    return (await interview.send(interview.request.model_copy(update=update))).text
+def in_words(position: str, question: Question) -> str:
+    if question.kind == "motion":
+        return "Yes" if position == FOR else "No"
+    return f"I choose {position.rstrip('.')}"
+
+
+async def number(interview: Interview) -> str:
+    """A figure has to be worked out, so it is asked for after the reasoning."""
+    opening = f"{interview.said['text']}\nAs a single number, my answer is"
+    return (await interview.write(opening, _NUMBER, temperature=0)).text
 
 
 def revised(own: Statement) -> Probe:

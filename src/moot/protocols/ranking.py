@@ -35,12 +35,12 @@ async def rank(chamber: Chamber) -> list[Ballot]:
 
 def _task(chamber: Chamber, member: Member) -> Ask[Ballot]:
     others = chamber.anonymous(member, "rank")
-    labels = list(others)
+    own, labels = chamber.latest[member.name], list(others)
     authors = {label: statement.speaker for label, statement in others.items()}
     answers = {label: Answer(s.position, chamber.scrub(s.text)) for label, s in others.items()}
 
     async def weigh(interview: Interview) -> str:
-        return await _weigh_each(interview, chamber.question, answers)
+        return await _weigh_each(interview, chamber.question, answers, own.position)
 
     review = Field("text", STRING, "Your review of each response.", read_remark, probe=weigh)
     ranking = Field(
@@ -70,20 +70,26 @@ def _task(chamber: Chamber, member: Member) -> Ask[Ballot]:
         )
 
     parts = [review, *([ranking] if len(labels) > 1 else []), unacceptable, fields.OBJECTION]
-    own = chamber.latest[member.name]
     return Ask(member, PROMPTS["rank"], Form(parts, ballot), {"answers": answers, "own": own})
 
 
 async def _weigh_each(
-    interview: Interview, question: Question, answers: Mapping[str, Answer]
+    interview: Interview, question: Question, answers: Mapping[str, Answer], side: str | None
 ) -> str:
-    """A small model judges each answer alone, since in a list it just picks the first."""
+    """A small model judges each answer alone, since in a list it just picks the first.
+
+    It agrees with whatever it is shown, so the answers that share its own position go first.
+    """
     scores = {
         label: await interview.yes(
             f'Question: {question.text}\nAnswer: "{answer.text}"\n\nIs this a good answer?'
         )
         for label, answer in answers.items()
     }
-    interview.said["ranking"] = sorted(scores, key=lambda label: -scores[label])
-    interview.said["unacceptable"] = [label for label in scores if scores[label] < 0.5]
+    interview.said["ranking"] = sorted(scores, key=lambda a: (answers[a].position != side, -scores[a]))
+    interview.said["unacceptable"] = [
+        label
+        for label, answer in answers.items()
+        if scores[label] < 0.5 and (side is None or answer.position != side)
+    ]
     return " ".join(f"{label}: {score:.0%} likely to be good." for label, score in scores.items())
