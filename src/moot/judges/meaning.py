@@ -23,6 +23,7 @@ _SHORT_REMARK = 200
 _VERBATIM = 0.8
 _NEAR_THE_BEST = 0.15
 _CLEARLY = 1.5
+_SURELY_EMPTY = 1.0  # A point taken for courtesy can end a talk; the reverse costs one turn.
 _OWN_SUBJECT = 0.35
 _DENIAL_GAIN = 0.02
 _SPOKEN_ENGLISH = re.compile(
@@ -49,7 +50,7 @@ class MeaningSense:
         english = self._features.english(sentence) and _SPOKEN_ENGLISH.search(
             phrases.plain(sentence)
         )
-        return not english or self._score(self._heads.empty, sentence) <= 0
+        return not english or self._score(self._heads.empty, sentence) <= _SURELY_EMPTY
 
     def agrees(self, said: Sequence[str]) -> bool | None:
         # Misspelt chat looks foreign, and is mostly short.
@@ -58,7 +59,11 @@ class MeaningSense:
             return None
         short = 0 < sum(map(len, readable)) <= _SHORT_REMARK
         remarks = [readable] if short else [[sentence] for sentence in readable]
-        return any(self._score(self._heads.agrees, *remark) > 0 for remark in remarks)
+        return any(
+            self._score(self._heads.agrees, *remark) > 0
+            and not all(map(phrases.finds_disagreement, remark))
+            for remark in remarks
+        )
 
     def is_meta(self, said: Sequence[str], question: str) -> bool | None:
         """Mostly about the talk, and with no sentence that is clearly about anything else."""
@@ -66,7 +71,8 @@ class MeaningSense:
             return False if any(map(self._features.english, said)) else None
         scores = {sentence: self._meta_score(sentence, question) for sentence in said}
         claims = [s for s in said if scores[s] <= 0 and self.says_something(s, question)]
-        if any(scores[sentence] < -_CLEARLY for sentence in claims):
+        # A claim of a few words gives the head little to go on, so it must be surer.
+        if any(scores[s] < -_CLEARLY * (1 if len(terms(s)) > 3 else 2) for s in claims):
             return False
         about_talk = sum(len(sentence) for sentence in said if scores[sentence] > 0)
         return about_talk > sum(map(len, claims)) or bool(self._words.is_meta(said, question))
@@ -137,12 +143,12 @@ class MeaningSense:
         score = self._score(self._heads.meta, sentence)
         # In "that is a fair critique, but…" the speaker's own point is what follows.
         rest = _AFTER_TURNING.search(sentence)
-        if score > 0 and rest and phrases.substance(rest[1]):
+        if score > -_CLEARLY and rest and phrases.substance(rest[1]):
             score = self._score(self._heads.meta, rest[1])
         if score > 0 and self._score(self._heads.meta, question) > -_CLEARLY:
             gist = self._features.gist
             if float(gist(sentence) @ gist(question)) > _OWN_SUBJECT:
-                return -2 * _CLEARLY
+                return -math.inf
         return score
 
     def _score(self, head: Head, *sentences: str) -> float:

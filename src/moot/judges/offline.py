@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from moot.core.reading import KeyPoint, Reading
 from moot.core.statement import Claim, Statement
-from moot.core.text import key_sentences, overlap, sentences
+from moot.core.text import key_sentences, sentences
 from moot.core.thresholds import Thresholds
 from moot.core.transcript import Transcript, side_of
 from moot.judges.base import claims_in_play, own_account
@@ -16,6 +16,7 @@ from moot.judges.units import Link, argument_units, find_concessions
 _REMEMBERED_STATEMENTS = 30
 _ANSWERABLE_STATEMENTS = 12
 _MAX_SENTENCES = 16
+_COPIED_SHARE = 0.6
 
 
 class Match(NamedTuple):
@@ -86,9 +87,8 @@ def same_point(sense: Sense, question: str, a: str, b: str) -> bool:
     def covered(text: str, by: str) -> bool:
         earlier = [by, *sentences(by)[:_MAX_SENTENCES]]
         points = [each for each in key_sentences(text, _MAX_SENTENCES) if substance(each)]
-        return all(
-            sense.match(point, earlier, question).restated is not None for point in points or [text]
-        )
+        matches = (sense.match(point, earlier, question) for point in points)
+        return bool(points) and all(match.restated is not None for match in matches)
 
     return a.casefold().split() == b.casefold().split() or (covered(a, b) and covered(b, a))
 
@@ -111,12 +111,7 @@ def _key_points(
     for claim in statement.claims:
         if sense.says_something(without_names(claim.text, transcript), question):
             # What resembles the other side's point is a reply to it, unless it is a copy.
-            sources = [
-                each
-                for each in earlier
-                if each.id not in rival
-                or overlap(claim.text, each.text) > thresholds.judge_restated_overlap
-            ]
+            sources = [c for c in earlier if c.id not in rival or _copies(claim.text, c.text)]
             texts = [each.text for each in sources]
             novelty, restated = sense.match(claim.text, texts, question) if texts else Match(1)
             restates = None if restated is None else sources[restated].id
@@ -126,6 +121,11 @@ def _key_points(
                 )
             )
     return tuple(points)
+
+
+def _copies(text: str, original: str) -> bool:
+    used, source = substance(text), substance(original)
+    return len(used & source) >= _COPIED_SHARE * len(used | source)
 
 
 def _links(

@@ -54,8 +54,9 @@ _CHALLENGE = re.compile(
     r"not|no|never|cannot|even so)\b|\?"
 )
 _DISAGREEMENT = re.compile(
-    r"\b(?:disagree|(?:not|cannot|never|hardly) (?:\w+ ){0,2}(?:agree|exactly|convinced|right|"
-    r"correct|true|with you|think so|buy)|you are (?:wrong|mistaken)|that is (?:wrong|false))\b"
+    r"\b(?:disagree|(?:not|cannot|never|hardly) (?:\w+ ){0,3}(?:agree(?! (?:\w+ ){0,2}more)|"
+    r"exactly|convinced|right|correct|true|with you|think so|buy)|you are (?:wrong|mistaken)|"
+    r"that is (?:wrong|false))\b"
 )
 _EVIDENCE = re.compile(
     r"\b(?:because|since|for (?:example|instance)|such as|according to|stud(?:y|ies)|data|"
@@ -67,18 +68,22 @@ _DENIAL = re.compile(
     r"no way)\b(?: \w+){0,4} ?$"
 )
 _FILLER_TEXT = """
-absolutely add added agree agreed agreement ah all alright already amen anyone anything anyway
-aye basically board certainly colleague colleagues completely concur convinced cool correct
-cannot definitely earlier else entirely everybody everyone everything exactly excellent fair feel
-fine folks fully further good great guess guys haha hear hello hey hi hmm honestly indeed
-interesting know lol made make makes mean mentioned myself new nice nod not note noted nothing
-now obviously oh ok okay opinion page pass perfect perfectly please point points precisely pretty
-put quite raise raised really right said same say saying says second see seems sense share sorry
-sound sounds spot still sure take taken thank thanks thing things think thinking thought thoughts
-totally true understand understood valid view way wholeheartedly yea yeah yep yes yup
+absolutely add agree agreement ah alright already amen anyone anything anyway aye basically cannot
+certainly colleague completely concur convinced cool correct definitely disagreement ditto earlier
+echo else entirely everybody everyone everything exactly excellent feel folks fully further good
+great guess guys haha hear hello hey hi hmm honestly indeed interesting know likewise lol made
+make mean mentioned myself nice not noted nothing now obviously oh ok okay opinion perfectly please
+point precisely pretty put quite really right said same say see seems sense sentiments sorry still
+sure taken thank thing think thought totally true understand understood valid view way
+wholeheartedly yea yeah yep yes yup
 """
 _FILLER = prose.terms(_FILLER_TEXT)
-_WHOLLY = re.compile(r"^\W*(?:\+1|100 ?%)\W*$|\bon all counts\b")
+# Their words mean something elsewhere: "the board", "a second page", "it is not fair".
+_COURTESIES = re.compile(
+    r"^\W*(?:\+1|100 ?%|pass|fine|no)\W*$|\b(?:on all counts|on board|same page|spot on|"
+    r"i second|seconded|i (?:will )?pass|i share|fine (?:by|with)|that is (?:fair|fine)|sounds|"
+    r"(?:you )?raises? (?=(?:\w+ ){0,2}points?)|nothing new|no disagreement|on the head)\b"
+)
 
 
 def finds_agreement(text: str) -> bool:
@@ -118,7 +123,7 @@ def gives_evidence(sentence: str) -> bool:
 @lru_cache(maxsize=32_768)
 def substance(sentence: str) -> frozenset[str]:
     """The terms that are left once courtesies and words of assent are taken out."""
-    text = _CONCESSION.sub(" ", _AGREEMENT.sub(" ", _WHOLLY.sub(" ", plain(sentence))))
+    text = _COURTESIES.sub(" ", _CONCESSION.sub(" ", _AGREEMENT.sub(" ", plain(sentence))))
     return prose.terms(text) - _FILLER
 
 

@@ -76,7 +76,9 @@ def argument_units(
         owner = transcript.source(link.claim)
         sides = {side_of(statement.position), owner.side}
         opposed = None not in sides and len(sides) == 2
-        if link.claim not in conceded and (opposed or phrases.challenges(link.sentence)):
+        used = phrases.substance(without_names(link.sentence, transcript))
+        adds = used - phrases.substance(transcript.claims[link.claim].text)
+        if link.claim not in conceded and ((opposed and adds) or phrases.challenges(link.sentence)):
             units.append(
                 Unit(
                     kind="challenge",

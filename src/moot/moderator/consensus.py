@@ -7,6 +7,7 @@ from typing import Any
 
 from moot.core.question import CONDITIONAL
 from moot.core.signals import Consensus
+from moot.core.statement import Claim
 from moot.core.text import overlap, terms, words
 from moot.core.thresholds import Thresholds
 from moot.core.transcript import Entry, Transcript, side_of
@@ -80,6 +81,15 @@ def consensus_of(
 
 def evidence_strength(entry: Entry) -> float:
     """The share of a statement's claims with evidence, verified if there are documents."""
+    support = _support(entry)
+    return fmean(support.values()) if support else 0.0
+
+
+def unsupported_claims(entry: Entry) -> list[Claim]:
+    return [claim for claim, supported in _support(entry).items() if not supported]
+
+
+def _support(entry: Entry) -> dict[Claim, bool]:
     units = [u for u in entry.reading.units if u.kind == "evidence" and u.confidence >= _LIKELY]
     used_as_evidence = {unit.text for unit in units}
     claims = [each for each in entry.points if each.evidence or each.text not in used_as_evidence]
@@ -89,7 +99,7 @@ def evidence_strength(entry: Entry) -> float:
         offered = [(claim.id, claim.evidence or "") for claim in claims]
         offered += [(unit.claim, unit.text) for unit in units if unit.claim is not None]
         supported = {claim for claim, text in offered if " ".join(words(text)) not in _NO_EVIDENCE}
-    return fmean(claim.id in supported for claim in claims) if claims else 0.0
+    return {claim: claim.id in supported for claim in claims}
 
 
 def _same_conditions(entries: Sequence[Entry], thresholds: Thresholds) -> bool:
