@@ -84,12 +84,15 @@ class MeaningSense:
             return self._words.match(point, earlier, question)
         nearness = self._features.nearness([point], [earlier[i] for i in comparable], question)[0]
         crowding = self._heads.crowding * math.log(min(len(comparable), _MOST_CROWDED))
-        matches = [
-            self._compare(point, earlier[index], question, crowding)._replace(restated=index)
-            for index in (comparable[i] for i in np.argsort(-nearness, kind="stable")[:_SHORT_LIST])
-        ]
-        best = min(matches)
-        return best if best.novelty < self._thresholds.judge_restated_novelty else Match(best[0])
+        closest = (comparable[i] for i in np.argsort(-nearness, kind="stable")[:_SHORT_LIST])
+        ranked = sorted((self._novelty(point, earlier[i], question, crowding), i) for i in closest)
+        limit = self._thresholds.judge_restated_novelty
+        for novelty, index in ranked:
+            if novelty < limit and not self._departs(point, earlier[index], question):
+                return Match(novelty, index)
+        # A denial or a changed figure is new, though less so than a fresh subject.
+        least = ranked[0][0]
+        return Match(least if least >= limit else limit + (1 - limit) * (1 + least) / 5)
 
     def answers(self, said: Sequence[str], claims: Sequence[str], question: str) -> list[Answer]:
         english = self._features.english
@@ -111,21 +114,22 @@ class MeaningSense:
                     found[claim] = Answer(sentence, claim, confidence)
         return list(found.values())
 
-    def _compare(self, point: str, earlier: str, question: str, crowding: float) -> Match:
+    def _novelty(self, point: str, earlier: str, question: str, crowding: float) -> float:
         score = self._heads.restates.score(self._features.of_pair(point, earlier, question))
         novelty = 1 - _probability(score - crowding)
         # Words that only repeat the question carry no weight, so a copy of it needs this.
         if (alike := overlap(point, earlier)) > _VERBATIM and terms(point) <= terms(earlier):
-            novelty = min(novelty, 1 - alike)
-        limit = self._thresholds.judge_restated_novelty
-        if novelty < limit and (
+            return min(novelty, 1 - alike)
+        return novelty
+
+    def _departs(self, point: str, earlier: str, question: str) -> bool:
+        """The ways in which a point can be new while it looks like a repeat."""
+        return (
             differs(point, earlier, question)
             or extends(point, earlier)
             or (point.endswith("?") and not earlier.endswith("?"))
             or self._denies(point, earlier)
-        ):
-            return Match(limit + (1 - limit) * (0.2 + novelty / 5))
-        return Match(novelty)
+        )
 
     def _denies(self, a: str, b: str) -> bool:
         """A reworded denial comes closer to the other text once its negation is taken out."""

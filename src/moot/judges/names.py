@@ -1,13 +1,15 @@
 """Which speakers a statement names."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 from moot.core.statement import Statement
 from moot.core.text import STOP_WORDS
 from moot.core.transcript import Transcript
 
 _RECENT_SPEAKERS = 40
+_LEFT_OVER = re.compile(r"^(?:[\s,:;—–-]|['’]s\b)+")
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "prof", "professor", "judge", "sir"})
 _GENERIC = frozenset({"member", "juror", "speaker", "agent", "panelist", "expert", "response"})
 
@@ -30,11 +32,11 @@ def mentions(statement: Statement, transcript: Transcript) -> tuple[tuple[str, .
     return tuple(addressed), tuple(tagged)
 
 
-def without_names(text: str, transcript: Transcript) -> str:
-    """A sentence without those it is spoken to, so that a name never counts as content."""
-    for forms in _forms(speakers_in_view(transcript)).values():
-        text = _pattern(forms).sub("", text)
-    return re.sub(r"^(?:[\s,:;—–-]|['’]s\b)+", "", text)
+def name_remover(transcript: Transcript) -> Callable[[str], str]:
+    """Gives a sentence without those it is spoken to, so that a name never counts as content."""
+    forms = _forms(speakers_in_view(transcript)).values()
+    names = _pattern(tuple(form for each in forms for form in each)) if forms else None
+    return cache(lambda text: _LEFT_OVER.sub("", names.sub("", text) if names else text))
 
 
 @lru_cache(maxsize=64)
@@ -59,7 +61,7 @@ def _first_name(name: str) -> str | None:
 @lru_cache(maxsize=1024)
 def _pattern(forms: tuple[str, ...]) -> re.Pattern[str]:
     spellings = []
-    for form in forms:
+    for form in sorted(forms, key=len, reverse=True):
         spaced = r"[\s_-]?".join(map(re.escape, re.split(r"[\s_]+", form)))
         spellings.append(f"@(?i:{spaced})")
         if len(form) == 1:  # "A" or "I" is a name only where it is set apart.

@@ -9,7 +9,7 @@ from moot.core.text import key_sentences, sentences
 from moot.core.thresholds import Thresholds
 from moot.core.transcript import Transcript, side_of
 from moot.judges.base import claims_in_play, own_account
-from moot.judges.names import without_names
+from moot.judges.names import name_remover
 from moot.judges.phrases import substance
 from moot.judges.units import Link, argument_units, find_concessions
 
@@ -54,7 +54,7 @@ def read_offline(
     question = transcript.question.text
     account = own_account(sense.name, statement, transcript)
     said = key_sentences(f"{statement.text}\n{statement.justification or ''}", _MAX_SENTENCES)
-    bare = [without_names(sentence, transcript) for sentence in said]
+    bare = list(map(name_remover(transcript), said))
     points = _key_points(sense, statement, transcript, account.addressed, thresholds)
     links = _links(sense, statement, transcript, account.addressed, said, bare)
     concessions = find_concessions(statement, transcript, account.addressed, links)
@@ -107,9 +107,10 @@ def _key_points(
     earlier.sort(key=lambda claim: claim.id)
     side = side_of(statement.position)
     rival = {c.id for c in earlier if side and transcript.source(c.id).side not in (None, side)}
+    without_names = name_remover(transcript)
     points = []
     for claim in statement.claims:
-        if sense.says_something(without_names(claim.text, transcript), question):
+        if sense.says_something(without_names(claim.text), question):
             # What resembles the other side's point is a reply to it, unless it is a copy.
             sources = [c for c in earlier if c.id not in rival or _copies(claim.text, c.text)]
             texts = [each.text for each in sources]

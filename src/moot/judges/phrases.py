@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from moot.core import text as prose
 
-plain = lru_cache(maxsize=4096)(prose.plain)
+plain = lru_cache(maxsize=16_384)(prose.plain)
 
 AGREEMENT_PHRASES = (
     "you're right", "exactly", "I agree", "you nailed it", "you hit the nail",

@@ -9,7 +9,7 @@ from moot.core.statement import Statement
 from moot.core.text import sentences
 from moot.core.transcript import Transcript, side_of
 from moot.judges import phrases
-from moot.judges.names import without_names
+from moot.judges.names import name_remover
 
 # Wording is a hint, so these are fixed: higher for what is stated, lower for what is inferred.
 _STATED, _WORDED, _INFERRED, _GUESSED = 0.9, 0.7, 0.5, 0.3
@@ -34,12 +34,13 @@ def find_concessions(
     statement: Statement, transcript: Transcript, addressed: Sequence[str], links: Sequence[Link]
 ) -> tuple[Concession, ...]:
     said = sentences(statement.text)[:_MAX_SENTENCES]
+    without_names = name_remover(transcript)
     found: dict[int | str, Concession] = {}
     for sentence, following in zip(said, [*said[1:], ""], strict=False):
         if not phrases.concedes(sentence, opposed=True):
             continue
         # "Fair point." leaves what was conceded to the next sentence.
-        empty = not phrases.substance(without_names(sentence, transcript))
+        empty = not phrases.substance(without_names(sentence))
         link = _best_link(following if empty else sentence, links, transcript, addressed)
         to = transcript.source(link.claim).speaker if link else _spoken_to(transcript, addressed)
         opposed = _were_opposed(statement.speaker, to, transcript)
@@ -71,12 +72,13 @@ def argument_units(
         Unit(kind="concession", text=each.what, confidence=_WORDED, claim=each.claim)
         for each in concessions
     ]
+    without_names = name_remover(transcript)
     conceded = {each.claim for each in concessions}
     for link in links:
         owner = transcript.source(link.claim)
         sides = {side_of(statement.position), owner.side}
         opposed = None not in sides and len(sides) == 2
-        used = phrases.substance(without_names(link.sentence, transcript))
+        used = phrases.substance(without_names(link.sentence))
         adds = used - phrases.substance(transcript.claims[link.claim].text)
         if link.claim not in conceded and ((opposed and adds) or phrases.challenges(link.sentence)):
             units.append(
