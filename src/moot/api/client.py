@@ -1,7 +1,7 @@
 """Moot as an object: one journal, and one set of connections to providers."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +10,13 @@ from typing import Self, Unpack
 from moot.api.options import Options, changed, models_given, moot_version, prepare
 from moot.core.calls import Model
 from moot.core.errors import InputError, unknown
-from moot.core.events import Event, Passing, RunStarted
+from moot.core.events import Demand, Event, Passing, RunStarted
 from moot.core.history import settings_of, start_of, verdict_of
 from moot.core.panel import Member, Panel
+from moot.core.stats import STATS_EVENTS, Stats, gather_stats
 from moot.core.verdict import Decision, Verdict
 from moot.engine.chamber import Protocol
-from moot.engine.plan import Plan, make_plan
+from moot.engine.plan import Plan, Stage, make_plan
 from moot.engine.runner import Run, Runner
 from moot.engine.seats import Models, notices, take_seats
 from moot.inputs.config import load_config
@@ -88,19 +89,20 @@ class Moot:
 
     async def start(self, question: str, options: Options, listener: Listener | None = None) -> Run:
         """Store a new run, for `runner.drive` to carry out."""
-        return await self.runner.start(*await self._prepare(question, options), listener)
+        start, notes = await self._prepare(question, options)
+        self._stages(start)  # A protocol refuses here what it could not carry out.
+        return await self.runner.start(start, notes, listener)
 
     async def plan(self, question: str, **options: Unpack[Options]) -> Plan:
         """The calls, their likely cost, and who would get the text. Needs no key."""
         start, notes = await self._prepare(question, options)
-        planner = getattr(self._find_protocol(start.settings.protocol), "planner", None)
-        if not planner:
+        if not (stages := self._stages(start)):
             raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
         seats = await take_seats(start.panel, start.settings, self.models)
-        return make_plan(start, planner(start), seats, [*notes, *notices(seats, start.settings)])
+        return make_plan(start, stages, seats, [*notes, *notices(seats, start.settings)])
 
     async def resume(self, run: str, **settings: object) -> Verdict:
-        """Carry on with a run that was interrupted, cancelled, or cut short by its budget."""
+        """Carry on with a run that was paused, cancelled, or cut short by its budget."""
         reopened = await self.reopen(run, settings)
         return reopened if isinstance(reopened, Verdict) else await self.runner.drive(reopened)
 
@@ -165,6 +167,14 @@ class Moot:
         decision = Decision(choice=choice, reason=reason, by=by)
         return await self.runner.decide(verdict.run_id, decision)
 
+    async def say(self, run: str, text: str = "", kind: Demand = "say") -> None:
+        """Speak in a paused debate, naming members as @Name if you like. Then `resume` it.
+
+        `kind` can also demand a `steelman`, `compare` the evidence, `require` agreement on the
+        sub-point in `text`, or `end` the debate.
+        """
+        await self.runner.say(await asyncio.to_thread(self.store.find, run), [(kind, text)])
+
     async def cancel(self, run: str) -> Verdict:
         return await self.runner.cancel(await asyncio.to_thread(self.store.find, run))
 
@@ -187,8 +197,15 @@ class Moot:
         """Newest first."""
         return await asyncio.to_thread(self.store.verdicts, limit, offset, search, status)
 
+    async def stats(self) -> Stats:
+        return await asyncio.to_thread(gather_stats, self.store.events_of_all(STATS_EVENTS))
+
     def _find_protocol(self, name: str) -> Protocol:
         return self._protocols.get(name) or find_protocol(name)
+
+    def _stages(self, start: RunStarted) -> Sequence[Stage]:
+        planner = getattr(self._find_protocol(start.settings.protocol), "planner", None)
+        return planner(start) if planner else ()
 
     async def _prepare(self, question: str, options: Options) -> tuple[RunStarted, tuple[str, ...]]:
         self.models.given |= {model.spec: model for model in models_given(options)}

@@ -42,6 +42,8 @@ class Options(TypedDict, total=False):
     protocol: str
     rounds: int
     delphi_when: Literal["always", "differ"]
+    sides: Literal["free", "assigned"]
+    mode: Literal["autonomous", "supervised", "participatory"]
     tolerance: float
     seed: int
     budget: float
@@ -102,6 +104,9 @@ def arrange(
     """Who sits and by what rules."""
     layers = layers_for(options, config, earlier)
     settings = settle_settings(layers)
+    if settings.protocol in set(BUILT_IN) - {"debate"}:
+        for name in options.keys() & {"mode", "sides"}:
+            raise InputError(f"--{name} applies to debates. Add: --protocol debate")
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
     panel = settle_panel(layers, settings.protocol)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from moot.cli import ask, runs, setup
+from moot.cli import ask, audit, jury, runs, serve, setup
 from moot.core.errors import InputError, MootError
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (ask, runs, setup):
+for group in (ask, audit, jury, runs, serve, setup):
     app.add_typer(group.commands)
 
 

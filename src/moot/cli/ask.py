@@ -43,6 +43,13 @@ def ask(
     follow: Annotated[
         str | None, typer.Option(metavar="RUN", help="Ask this as a follow-up to a run.")
     ] = None,
+    sides: Annotated[
+        str | None, typer.Option(metavar="free|assigned", help="Whether debaters get a side.")
+    ] = None,
+    mode: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="For a debate: autonomous, supervised or participatory."),
+    ] = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
     as_events: AsEvents = False,
@@ -63,6 +70,8 @@ def ask(
         tolerance=tolerance,
         documents=doc,
         follow=follow,
+        sides=sides,
+        mode=mode,
     )
     if dry_run:
         plan = call(lambda moot: moot.plan(question, **options))
@@ -106,3 +115,36 @@ def resume(
         deliberate(lambda moot, listener: moot.fork(run, models, limits, listener), output)
     else:
         deliberate(lambda moot, listener: moot.reopen(run, limits, listener), output)
+
+
+@commands.command()
+def say(
+    run: RunId,
+    text: Annotated[str, typer.Argument(help="Your words. @Name addresses one member.")] = "",
+    steelman: Annotated[
+        bool, typer.Option("--steelman", help="Demand the other side's best case.")
+    ] = False,
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Demand a comparison of the evidence.")
+    ] = False,
+    require: Annotated[
+        str | None, typer.Option(metavar="POINT", help="Require agreement on this first.")
+    ] = None,
+    end: Annotated[bool, typer.Option("--end", help="Go to the closing ballot.")] = False,
+    as_json: AsJson = False,
+    as_events: AsEvents = False,
+    strict: Strict = False,
+    quiet: Quiet = False,
+) -> None:
+    """Speak in a paused debate, and let it go on."""
+    from moot.cli.session import Output, call, deliberate
+    from moot.core.events import Demand
+
+    output = Output(as_json, as_events, strict, quiet)
+    said: list[tuple[Demand, str]] = [("steelman", text)] if steelman else []
+    said += [("compare", text)] if compare else []
+    said += [("say", text)] if text and not said else []
+    said += [("require", require)] if require is not None else []
+    said += [("end", "")] if end else []
+    call(lambda moot: moot.runner.say(moot.store.find(run), said or [("say", "")]))
+    deliberate(lambda moot, listener: moot.reopen(run, {}, listener), output)

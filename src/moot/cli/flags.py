@@ -39,7 +39,7 @@ LocalOnly = Annotated[
 @dataclass(frozen=True)
 class PanelFlags:
     protocol: Annotated[
-        str | None, _flag("--protocol", "NAME", "council (the default), delphi or vote.")
+        str | None, _flag("--protocol", "NAME", "council (the default), delphi, vote or debate.")
     ] = None
     models: Annotated[
         list[str] | None,

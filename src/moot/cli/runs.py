@@ -120,3 +120,13 @@ def export(
         out.write_bytes(data)
     except OSError as error:
         raise InputError(f"{out} can't be written: {error.strerror}.") from None
+
+
+@commands.command()
+def stats(as_json: AsJson = False) -> None:
+    """Sum up the stored runs: length, stop reasons, dissent, changes of mind and cost."""
+    from moot.cli.session import call, report
+    from moot.reports.stats import stats_blocks
+
+    found = call(lambda moot: moot.stats())
+    report(found, stats_blocks(found), as_json)

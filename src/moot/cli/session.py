@@ -4,6 +4,7 @@ import asyncio
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import typer
@@ -11,6 +12,7 @@ from pydantic_core import to_json
 from rich.console import Console
 
 from moot.api.client import Moot
+from moot.cli.pauses import take_part
 from moot.cli.watch import Watcher, watcher
 from moot.core.errors import InputError
 from moot.core.events import Event, Passing
@@ -22,6 +24,7 @@ from moot.reports.verdict import verdict_blocks
 from moot.store.journal import Listener
 
 T = TypeVar("T")
+Begin = Callable[[Moot, Listener], Awaitable[Run | Verdict]]
 INTERRUPTED = 130
 
 
@@ -57,8 +60,27 @@ def report(result: object, blocks: Sequence[Block], as_json: bool) -> None:
         show(Console(), blocks)
 
 
-def deliberate(begin: Callable[[Moot, Listener], Awaitable[Run | Verdict]], output: Output) -> None:
+def deliberate(begin: Begin, output: Output) -> None:
     """Drive a run while the user watches, print its verdict, and exit by its status."""
+    verdict = _watch(begin, output)
+    attended = (
+        sys.stdin.isatty() and sys.stderr.isatty() and not (output.as_json or output.as_events)
+    )
+    while attended and verdict.status == "paused" and take_part(verdict):
+        verdict = _watch(partial(_carry_on, verdict.run_id), output)
+    if not output.as_events:
+        report(verdict, verdict_blocks(verdict), output.as_json)
+    if output.strict and verdict.status != "decided":
+        raise typer.Exit(3)
+    if verdict.status in ("failed", "cancelled"):
+        raise typer.Exit(1)
+
+
+async def _carry_on(run_id: str, moot: Moot, listener: Listener) -> Run | Verdict:
+    return await moot.reopen(run_id, {}, listener)
+
+
+def _watch(begin: Begin, output: Output) -> Verdict:
     view = Watcher() if output.quiet else watcher(Console(stderr=True))
     run_ids = []
 
@@ -77,14 +99,8 @@ def deliberate(begin: Callable[[Moot, Listener], Awaitable[Run | Verdict]], outp
 
     try:
         with view:
-            verdict = call(drive)
+            return call(drive)
     except KeyboardInterrupt:
         for run_id in run_ids:
             print(f"\nInterrupted. Carry on with: moot resume {run_id}", file=sys.stderr)
         raise typer.Exit(INTERRUPTED) from None
-    if not output.as_events:
-        report(verdict, verdict_blocks(verdict), output.as_json)
-    if output.strict and verdict.status != "decided":
-        raise typer.Exit(3)
-    if verdict.status in ("failed", "cancelled"):
-        raise typer.Exit(1)

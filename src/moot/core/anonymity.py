@@ -1,7 +1,7 @@
 """Removes what would tell a reader who wrote a text."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
 from moot.core.panel import Member
 
@@ -23,7 +23,9 @@ _MADE_BY = re.compile(
 _ANONYMOUS = "a panel member"
 
 
-def scrubber(members: Iterable[Member], subject: str) -> Callable[[str], str]:
+def scrubber(
+    members: Sequence[Member], subject: str, *, keep_names: bool = False
+) -> Callable[[str], str]:
     """A function that hides these members' names and models, and any model's own name for itself.
 
     A name that `subject` (the question) mentions is what the panel is talking about, so it is
@@ -33,7 +35,7 @@ def scrubber(members: Iterable[Member], subject: str) -> Callable[[str], str]:
     for member in members:
         model = member.model.partition("@http")[0]
         names |= {member.name, member.model, model, model.partition(":")[2], model.split("/")[-1]}
-    names -= {"", "local", "default"}
+    names -= {"", "local", "default", *(member.name for member in members if keep_names)}
     longest_first = sorted(names, key=lambda name: (-len(name), name))
     distinctive = [
         n for n in longest_first if len(n) > 2 and n.casefold() not in subject.casefold()

@@ -38,11 +38,13 @@ class Request(Record):
     temperature: float | None = None
     reasoning_effort: Effort | None = None
     seed: int | None = None
-    # Only a small model is sent these two.
+    # Only a small model is sent these three.
     choices: tuple[str, ...] = ()
     """Write nothing: report how likely the reply is to start with each of these words."""
     grammar: str | None = None
     """A GBNF grammar that the reply must follow."""
+    own_words: bool = False
+    """Discourage copying runs of words from the prompt."""
 
 
 class Completion(Record):

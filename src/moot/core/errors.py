@@ -15,6 +15,7 @@ class InputError(MootError, ValueError):
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     """The error for a name that doesn't exist, with the nearest one that does."""
     names = sorted(known)
-    if nearest := get_close_matches(name.lower(), names, n=1):
-        return InputError(f"Unknown {kind} {name!r}. Did you mean {nearest[0]!r}?")
+    by_spelling = {known.casefold(): known for known in names}
+    if nearest := get_close_matches(name.casefold(), by_spelling, n=1):
+        return InputError(f"Unknown {kind} {name!r}. Did you mean {by_spelling[nearest[0]]!r}?")
     return InputError(f"Unknown {kind} {name!r}. Choose from: {', '.join(names)}.")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from moot.core.events import (
     BaseEvent,
@@ -21,6 +21,10 @@ from moot.core.verdict import SeatUsage, Verdict, total_usage
 E = TypeVar("E", bound=BaseEvent)
 
 Lifecycle = RunStarted | RunResumed | RunPaused | RunFinished | DecisionRecorded
+_AWAITS: dict[str, Literal["approval", "messages"]] = {
+    "supervised": "approval",
+    "participatory": "messages",
+}
 
 
 def of_type(kind: type[E], events: Iterable[BaseEvent]) -> list[E]:
@@ -52,7 +56,7 @@ def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
             "kind": start.question.kind,
             "seats": len(seats),
             "created_at": start.at,
-            "parent": start.retries or start.follows,
+            "parent": start.part_of or start.retries or start.follows,
             "usage": total_usage(seat.usage for seat in by_member),
             "usage_by_member": by_member,
             "notices": tuple(notice.text for notice in of_type(Notice, events)),
@@ -68,7 +72,8 @@ def verdict_of(events: Sequence[Event]) -> Verdict:
             case RunResumed():
                 verdict = Verdict()
             case RunPaused():
-                verdict = Verdict(status="paused", summary=event.text)
+                awaits = _AWAITS.get(settings_of(events).mode) if event.reason == "person" else None
+                verdict = Verdict(status="paused", summary=event.text, awaits=awaits)
             case RunFinished():
                 verdict = event.verdict
             case DecisionRecorded(decision=decision):

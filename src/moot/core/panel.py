@@ -1,6 +1,6 @@
 """Who deliberates."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,6 +16,7 @@ class SeatSettings(Record):
 
     perspective: Text | None = None
     role: Text | None = None
+    side: Literal["pro", "con", "devil"] | None = None
     weight: float = Field(default=1, gt=0)
     temperature: float | None = Field(default=None, ge=0, le=2)
     reasoning_effort: Effort | None = None

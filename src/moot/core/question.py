@@ -34,6 +34,10 @@ class Question(Record):
         return STANCES if self.kind == "motion" else self.options
 
     @property
+    def subject(self) -> str:
+        return " ".join([self.text, *self.options])
+
+    @property
     def lettered(self) -> dict[str, str]:
         return dict(zip(ascii_uppercase, self.options, strict=False))
 

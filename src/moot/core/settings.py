@@ -20,6 +20,15 @@ class Settings(Thresholds):
     delphi_when: Literal["always", "differ"] = Field(
         "always", description="`differ` reflects only when the first answers differ."
     )
+    debate_rounds: int = Field(3, ge=1, le=MAX_ROUNDS, description="Rounds, the opening included.")
+    sides: Literal["free", "assigned"] = Field(
+        "free", description="`assigned` deals out pro, con and devil's advocate."
+    )
+    mode: Literal["autonomous", "supervised", "participatory"] = Field(
+        "autonomous", description="Whether a debate pauses for a person, and lets them speak."
+    )
+    ledger_points: int = Field(24, ge=0, description="Earlier points that a debater is shown.")
+    small_claims_put: int = Field(1, ge=1, description="Claims put to an embedded model at once.")
     statement_claims: int = Field(6, ge=1, description="Most claims taken from one statement.")
 
     majority: float = Field(

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from moot.core.base import Record, Text
+from moot.core.findings import DebateFindings, Quote
 from moot.core.question import Kind
 from moot.core.voting import Estimate, Place
 
@@ -134,15 +135,19 @@ class Verdict(Record):
     seats: int = 0
     created_at: datetime | None = None
     parent: str | None = None
-    """The run that this one follows up or retries."""
+    """The run that this one follows up, retries or is a part of."""
     escalations: tuple[Escalation, ...] = ()
     decision: Decision | None = None
+    awaits: Literal["approval", "messages"] | None = None
+    """What a paused debate wants of a person."""
     written_by: Text | None = None
     """Who wrote the summary: the chair, a member, or "code"."""
     ranking: tuple[Place, ...] = ()
     estimate: Estimate | None = None
     minority_report: tuple[View, ...] = ()
     members: tuple[Journey, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    debate: DebateFindings | None = None
     usage_by_member: tuple[SeatUsage, ...] = ()
     notices: tuple[Text, ...] = ()
     details: dict[str, JsonValue] = Field(default_factory=dict)

@@ -8,19 +8,20 @@ from string import ascii_uppercase
 from typing import TypeVar
 
 from moot.core.anonymity import scrubber
-from moot.core.events import CallKey, Event, MemberFailed, StageStarted, StatementMade
+from moot.core.events import CallKey, Event, MemberFailed, PersonSpoke, StageStarted, StatementMade
 from moot.core.history import of_type, settings_of, start_of
 from moot.core.panel import Member
 from moot.core.statement import Claim, Statement
+from moot.core.transcript import Transcript
 from moot.core.verdict import Failure, Verdict
 from moot.engine import briefing
 from moot.engine.asking import Ask, Unusable, read_reply, repair
 from moot.engine.budget import Budget, OutOfBudget, most_tokens
 from moot.engine.caller import Call, Caller
+from moot.engine.clerk import Clerk
 from moot.engine.minutes import Minutes
 from moot.engine.seats import Seat
 from moot.engine.speech import Speech
-from moot.judges import OFFLINE_JUDGES, Judge, open_judge
 
 T = TypeVar("T")
 Protocol = Callable[["Chamber"], Awaitable[Verdict]]
@@ -46,6 +47,7 @@ class Chamber:
         self._seats = seats
         self._budget = budget
         self._caller = caller
+        self._clerk = Clerk(minutes, seats, caller)
         self._briefs: dict[str, str] = {}
 
     @property
@@ -85,8 +87,12 @@ class Chamber:
     @cached_property
     def scrub(self) -> Callable[[str], str]:
         """Hides who wrote a text."""
-        subject = " ".join([self.question.text, *self.question.options])
-        return scrubber(self.panel.members, subject)
+        return scrubber(self.panel.members, self.question.subject)
+
+    @cached_property
+    def hide_models(self) -> Callable[[str], str]:
+        """Like `scrub`, for a discussion in which members call each other by their seats' names."""
+        return scrubber(self.panel.members, self.question.subject, keep_names=True)
 
     def anonymous(self, reader: Member, *purpose: object) -> dict[str, Statement]:
         """The others' latest statements by label, in an order that is this reader's own.
@@ -134,10 +140,10 @@ class Chamber:
                 self.emit(MemberFailed(failure=failure))
         return {name: reply for name, reply in replies.items() if not isinstance(reply, Unusable)}
 
-    def record(
+    async def record(
         self, stage: str, speeches: Mapping[str, Speech], round: int | None = None
     ) -> list[Statement]:
-        """Enter speeches in the transcript, and number their claims."""
+        """Enter speeches in the transcript, number their claims and check their quotations."""
         claims: dict[str, list[Claim]] = {name: [] for name in speeches}
         # Numbered in a shuffled order, or a claim's number would give its seat away.
         order = self.random("claims", len(self.statements)).sample(list(speeches), len(speeches))
@@ -150,18 +156,23 @@ class Chamber:
             speech.as_statement(name, turn, stage, round, claims[name])
             for turn, (name, speech) in enumerate(speeches.items(), len(self.statements))
         ]
-        self.statements += made
         for statement in made:
             self.emit(StatementMade(statement=statement))
+        await self._clerk.check_quotes(made, self.statements)
+        self.statements += made
         return made
+
+    async def read(self, statements: Sequence[Statement], transcript: Transcript) -> None:
+        """Have the judge read recorded statements, and append them to a transcript."""
+        await self._clerk.read(statements, transcript)
 
     async def same_point(self, a: str, b: str) -> bool:
         """Whether two texts say the same thing. Makes no chat call."""
+        return await self._clerk.same_point(a, b)
 
-        async def judge() -> bool:
-            return await self._offline_judge.same_point(self.question.text, a, b)
-
-        return a == b or await self._minutes.remember(f"same point: {a} | {b}", judge)
+    def pause(self, text: str) -> list[PersonSpoke]:
+        """Hand the run to a person. Once it is resumed, this returns what they said."""
+        return self._minutes.pause(text)
 
     @contextmanager
     def within_budget(self, *, write_up: bool = True) -> Iterator[None]:
@@ -173,11 +184,6 @@ class Chamber:
             self.out_of_budget = str(error)
         finally:
             self._budget.reserved = []
-
-    @cached_property
-    def _offline_judge(self) -> Judge:
-        name = self.panel.judge if self.panel.judge in OFFLINE_JUDGES else "local"
-        return open_judge(name, self.settings, self.notify)
 
     def _write_up_worst_case(self) -> float:
         chair = self._seats[self.panel.chair.name]

@@ -10,7 +10,7 @@ _WORDS_PER_SENTENCE = 20
 # Whole sentences on one line. Without colons the model can't start a list that it won't finish.
 _SENTENCES = r"""
 root ::= %s rest (" " [A-Z] rest){%d,%d}
-rest ::= ([^.!?:\n*#>] | [0-9] [.:] [0-9] | "." [a-z])+ [.!?] "\""?
+rest ::= ([^.!?:\n*#>] | [0-9] [.:] [0-9])+ [.!?] "\""?
 """
 
 
@@ -41,9 +41,14 @@ class Interview:
         grammar = _SENTENCES % ('" "' if opening else "[A-Z]", min(1, more), more)
         if opening and self._on_text:
             self._on_text(opening)
-        completion = await self.write(opening, grammar, aloud=True)
+        completion = await self.write(opening, grammar, aloud=True, own_words=True)
         text = f"{opening} {completion.text.strip()}".strip()
         return " ".join(sentences(text)[:-1]) if completion.finish == "length" else text
+
+    async def add(self, opening: str) -> str:
+        """One more sentence after what the model has said, starting with the given words."""
+        completion = await self.write(f"{self.said['text']} {opening}", _SENTENCES % ('" "', 0, 0))
+        return f"{opening} {completion.text.strip()}"
 
     async def write(
         self, opening: str, grammar: str, *, aloud: bool = False, **changes: object

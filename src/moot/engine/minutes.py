@@ -6,11 +6,23 @@ from typing import TypeVar, cast
 
 from pydantic import JsonValue
 
-from moot.core.events import CallFinished, Event, Notice, Remembered, StageStarted
+from moot.core.events import (
+    CallFinished,
+    Event,
+    Notice,
+    PersonSpoke,
+    Remembered,
+    RunPaused,
+    StageStarted,
+)
 from moot.core.history import Lifecycle, of_type
 from moot.store.journal import Journal
 
 J = TypeVar("J", bound=JsonValue)
+
+
+class Paused(Exception):
+    """The run is waiting for a person."""
 
 
 class Minutes:
@@ -21,9 +33,10 @@ class Minutes:
         self._replayed = Counter(
             _content(event)
             for event in journal.events
-            if not isinstance(event, Lifecycle | CallFinished)
+            if not isinstance(event, Lifecycle | CallFinished | PersonSpoke)
         )
         self._remembered = {e.name: e.value for e in of_type(Remembered, journal.events)}
+        self._past_pauses = _past_pauses(journal.events)
 
     def emit(self, event: Event) -> None:
         self.events.append(event)
@@ -39,6 +52,11 @@ class Minutes:
         if all(notice.text != text for notice in of_type(Notice, self.journal.events)):
             self.journal.append(Notice(text=text))
 
+    def pause(self, text: str) -> list[PersonSpoke]:
+        if not self._past_pauses:
+            raise Paused(text)
+        return self._past_pauses.pop(0)
+
     async def remember(self, name: str, work_out: Callable[[], Awaitable[J]]) -> J:
         if name not in self._remembered:
             self._remembered[name] = await work_out()
@@ -48,3 +66,14 @@ class Minutes:
 
 def _content(event: Event) -> str:
     return event.model_dump_json(exclude={"run_id", "seq", "at"})
+
+
+def _past_pauses(events: list[Event]) -> list[list[PersonSpoke]]:
+    """What the person said in each pause so far."""
+    pauses: list[list[PersonSpoke]] = []
+    for event in events:
+        if isinstance(event, RunPaused) and event.reason == "person":
+            pauses.append([])
+        elif isinstance(event, PersonSpoke):
+            pauses[-1].append(event)
+    return pauses

@@ -30,7 +30,10 @@ P = TypeVar("P")
 
 
 def planned(planner: Planner) -> Callable[[P], P]:
-    """Give a protocol the list of stages that `--dry-run` shows."""
+    """Give a protocol the list of stages that `--dry-run` shows.
+
+    The planner also runs before the run is stored, so it can refuse it with an InputError.
+    """
 
     def attach(protocol: P) -> P:
         vars(protocol)["planner"] = planner
@@ -75,7 +78,7 @@ def make_plan(
     documents = sum(len(page) for document in start.question.documents for page in document.pages)
 
     def plan_seat(name: str, seat: Seat) -> PlannedSeat:
-        own = [stage for stage in stages if name in (member.name for member in stage.members)]
+        own = [stage for stage in stages for member in stage.members if member.name == name]
         prefix = len(brief(start.question, seat, ())) + min(documents, seat.document_characters)
         read = sum(prefix / _CHARACTERS_PER_TOKEN + _TASK_TOKENS + s.reads * answer for s in own)
         written = len(own) * (seat.max_words * _TOKENS_PER_WORD + _FIELD_TOKENS)

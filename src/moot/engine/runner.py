@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ from moot.core.errors import InputError, MootError
 from moot.core.events import (
     CallFinished,
     DecisionRecorded,
+    Demand,
     Event,
     MemberFailed,
     Notice,
@@ -19,13 +20,14 @@ from moot.core.events import (
     RunStarted,
 )
 from moot.core.history import of_type, settings_of, start_of, verdict_of, with_accounts
+from moot.core.messages import message_for
 from moot.core.panel import Panel
 from moot.core.settings import Settings
 from moot.core.verdict import Decision, Verdict
 from moot.engine.budget import Budget, OutOfBudget
 from moot.engine.caller import Caller
 from moot.engine.chamber import Chamber, Protocol
-from moot.engine.minutes import Minutes
+from moot.engine.minutes import Minutes, Paused
 from moot.engine.seats import Models, Seat, check_budget, notices, take_seats
 from moot.store.database import StoreError
 from moot.store.journal import Journal, Listener, Writer
@@ -95,6 +97,8 @@ class Runner:
                     journal.append(RunPaused(reason="interrupted", text="It was interrupted."))
                     raise
                 _finish(journal, _cancelled(journal))
+            except Paused as pause:
+                journal.append(RunPaused(reason="person", text=str(pause)))
             except StoreError:
                 raise
             except Exception as error:
@@ -134,6 +138,12 @@ class Runner:
                 raise InputError(f"Run {run_id} is {verdict.status}: it has nothing to decide.")
             journal.append(DecisionRecorded(decision=decision))
         return verdict_of(journal.events)
+
+    async def say(self, run_id: str, said: Sequence[tuple[Demand, str]]) -> None:
+        """Store all of a person's messages or, if one is refused, none."""
+        async with self._amend(run_id) as journal:
+            for message in [message_for(journal.events, kind, text) for kind, text in said]:
+                journal.append(message)
 
     @asynccontextmanager
     async def _amend(self, run_id: str) -> AsyncIterator[Journal]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot.core.calls import Message, Model, Price, Request
-from moot.core.errors import InputError
+from moot.core.errors import InputError, MootError
 from moot.core.panel import JUDGE, Member, Panel
 from moot.core.settings import Settings
 from moot.engine.templates import Template
@@ -111,22 +111,22 @@ async def take_seats(panel: Panel, settings: Settings, models: Models) -> dict[s
     members = [*panel.members, panel.chair]
     if panel.judge not in OFFLINE_JUDGES:
         members.append(Member(name=JUDGE, model=panel.judge))
-    seats = {}
-    for member in members:
-        try:
-            seat = Seat(member, await models.describe(member.model, settings), settings)
-            for name, source in member.templates.items():
-                Template(name, source).check()
-        except InputError as error:
-            raise InputError(f"{member.name}: {error}") from None
-        if settings.local_only and not seat.traits.on_this_machine:
-            raise InputError(
-                f"{member.name}: {member.model} would send the text to "
-                f"{seat.traits.destination}, and --local-only forbids that. "
-                "Seat `local` or an Ollama model in its place."
-            )
-        seats[member.name] = seat
-    return seats
+    return {member.name: await take_seat(member, settings, models) for member in members}
+
+
+async def take_seat(member: Member, settings: Settings, models: Models) -> Seat:
+    try:
+        seat = Seat(member, await models.describe(member.model, settings), settings)
+        for name, source in member.templates.items():
+            Template(name, source).check()
+    except MootError as error:
+        raise InputError(f"{member.name}: {error}") from None
+    if settings.local_only and not seat.traits.on_this_machine:
+        raise InputError(
+            f"{member.name}: {member.model} would send the text to {seat.traits.destination}, "
+            "and --local-only forbids that. Seat `local` or an Ollama model in its place."
+        )
+    return seat
 
 
 def unpriced(seats: Iterable[Seat]) -> list[str]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from moot.core.statement import Claim, Statement
 from moot.core.text import key_sentences
 
+_BARE_WORD = 5
+
 
 @dataclass(frozen=True)
 class Point:
@@ -28,7 +30,10 @@ class Speech:
 
     def points(self, most: int) -> Sequence[Point]:
         """Its own claims or, if it lists none, the sentences that carry its argument."""
-        return self.claims[:most] or [Point(text) for text in key_sentences(self.text, most)]
+        if self.claims:
+            return self.claims[:most]
+        found = key_sentences(self.text, most)
+        return [Point(text) for text in [s for s in found if len(s) > _BARE_WORD] or found]
 
     def as_statement(
         self, speaker: str, turn: int, stage: str, round: int | None, claims: Sequence[Claim]

@@ -1,8 +1,8 @@
 """Gathers what was said in the chamber, and has it tallied."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from moot.core.events import BallotCast, MemberReflected
+from moot.core.events import BallotCast, MemberFailed, Move, QuoteChecked, StatementMade
 from moot.core.history import of_type
 from moot.core.question import CONDITIONAL
 from moot.core.statement import Statement
@@ -10,12 +10,26 @@ from moot.core.tally import tally
 from moot.core.verdict import Journey, Objection, Verdict, View
 from moot.engine.chamber import Chamber
 
+_LEAVES_ANSWER_STANDING = ("rank", "sub_point")
 
-async def count(chamber: Chamber, detail: str = "", lost: Collection[str] = ()) -> Verdict:
-    """The verdict that the members' last statements and ballots come to, short of its write-up."""
+
+async def count(
+    chamber: Chamber,
+    detail: str = "",
+    *,
+    beliefs: Sequence[Statement] | None = None,
+    lost: Collection[str] = (),
+) -> Verdict:
+    """The verdict that the members' last statements and ballots come to, short of its write-up.
+
+    `beliefs` are the statements that count, if not all do. `lost` members have no final vote.
+    """
+    said: dict[str, list[Statement]] = {}
+    for statement in chamber.statements if beliefs is None else beliefs:
+        said.setdefault(statement.speaker, []).append(statement)
+    latest = [statements[-1] for statements in said.values()]
     ballots = [event.ballot for event in of_type(BallotCast, chamber.events)]
-    raised = [(s.speaker, s.objection) for s in chamber.latest.values()]
-    raised += [(ballot.member, ballot.objection) for ballot in ballots]
+    raised = [(s.speaker, s.objection) for s in latest] + [(b.member, b.objection) for b in ballots]
     # One objection for each member: its latest.
     objections = {member: Objection(member=member, text=text) for member, text in raised if text}
     if chamber.question.kind == "open":
@@ -25,28 +39,36 @@ async def count(chamber: Chamber, detail: str = "", lost: Collection[str] = ()) 
         chamber.question,
         chamber.panel.weights,
         chamber.settings,
-        [_journey(chamber, member.name) for member in chamber.present],
+        [_journey(chamber, statements) for statements in said.values()],
         ballots=ballots,
         objections=list(objections.values()),
         lost=lost,
-        same_terms=await _same_terms(chamber, lost),
+        same_terms=await _same_terms(chamber, [s for s in latest if s.speaker not in lost]),
         out_of_budget=chamber.out_of_budget,
     )
-    return verdict.model_copy(update={"stop_detail": verdict.stop_detail or detail})
+    quotes = tuple(event.quote for event in of_type(QuoteChecked, chamber.events))
+    return verdict.model_copy(
+        update={"stop_detail": verdict.stop_detail or detail, "quotes": quotes}
+    )
 
 
-def _journey(chamber: Chamber, member: str) -> Journey:
-    said = [statement for statement in chamber.statements if statement.speaker == member]
-    first, final = said[0], said[-1]
-    moves = [e for e in of_type(MemberReflected, chamber.events) if e.member == member and e.moved]
+def _journey(chamber: Chamber, said: Sequence[Statement]) -> Journey:
+    member = said[0].speaker
+    moves = [move for move in of_type(Move, chamber.events) if move.member == member and move.moved]
     cause = moves[-1].persuaded_by if moves else None
+    stale = False
+    for event in chamber.events:
+        if isinstance(event, StatementMade) and event.statement.speaker == member:
+            stale = False
+        elif isinstance(event, MemberFailed) and event.failure.member == member:
+            stale = stale or event.failure.stage not in _LEAVES_ANSWER_STANDING
     return Journey(
-        first=_view(first),
-        final=_view(final),
+        first=_view(said[0]),
+        final=_view(said[-1]),
         moved=bool(moves),
         persuaded_by=chamber.claims[cause].text if cause else None,
         followed_crowd=any(move.followed_crowd for move in moves),
-        stale=any(f.member == member and f.round > (final.round or 0) for f in chamber.failures),
+        stale=stale,
     )
 
 
@@ -59,13 +81,9 @@ def _view(statement: Statement) -> View:
     )
 
 
-async def _same_terms(chamber: Chamber, lost: Collection[str]) -> list[str]:
+async def _same_terms(chamber: Chamber, latest: Sequence[Statement]) -> list[str]:
     """The heaviest group of CONDITIONAL voters whose terms match those of one of them."""
-    terms = {
-        member: statement.conditions or statement.text
-        for member, statement in chamber.latest.items()
-        if statement.position == CONDITIONAL and member not in lost
-    }
+    terms = {s.speaker: s.conditions or s.text for s in latest if s.position == CONDITIONAL}
     groups = [
         [member for member in terms if await chamber.same_point(*sorted((anchor, terms[member])))]
         for anchor in terms.values()

@@ -76,7 +76,7 @@ async def reflect(chamber: Chamber, round: int) -> bool:
     asks = [_task(chamber, member, before[member.name], round) for member in chamber.present]
     speeches = await chamber.ask("reflect", asks, round)
     anyone_moved = False
-    for now in chamber.record("reflect", speeches, round):
+    for now in await chamber.record("reflect", speeches, round):
         earlier, revised = before[now.speaker], speeches[now.speaker].decision == "REVISE"
         # What a member did outranks what it says that it did.
         moved = revised if now.position is None else now.position != earlier.position
@@ -87,6 +87,7 @@ async def reflect(chamber: Chamber, round: int) -> bool:
                 round=round,
                 turn=now.turn,
                 decision="REVISE" if moved or revised else "AFFIRM",
+                confidence=now.confidence,
                 moved=moved,
                 previous_position=earlier.position,
                 position=now.position,

@@ -8,8 +8,8 @@ from moot.core.objections import hinted_objection
 from moot.core.question import Question
 from moot.core.settings import Settings
 from moot.core.statement import Claim
-from moot.engine.forms import STRING, Field, Probe, nullable, one_of
-from moot.engine.speech import Speech
+from moot.engine.forms import STRING, Field, Probe, array, nullable, object_schema, one_of
+from moot.engine.speech import Point, Speech
 from moot.protocols import probes
 
 _LONGEST_ENUMERATED_OPTION = 100
@@ -32,6 +32,12 @@ JUSTIFICATION = Field(
     "Why you changed your mind or kept it, in a sentence or two.",
     answers.read_remark,
 )
+EXPLANATION = Field(
+    "justification",
+    nullable(STRING),
+    "Why your position changed. null if it did not.",
+    answers.read_remark,
+)
 OBJECTION = Field(
     "objection",
     nullable(STRING),
@@ -41,8 +47,10 @@ OBJECTION = Field(
 )
 
 
-def text(hint: str, probe: Probe = probes.speak) -> Field:
-    return Field("text", STRING, hint, answers.read_text, required=True, probe=probe)
+def text(hint: str, probe: Probe | None = None) -> Field:
+    return Field(
+        "text", STRING, hint, answers.read_text, required=True, probe=probe or probes.speak()
+    )
 
 
 def position(question: Question) -> Field:
@@ -77,6 +85,41 @@ def answer(question: Question, hint: str, probe: Probe | None = None) -> list[Fi
         return [prose]
     terms = [CONDITIONS] if question.kind == "motion" else []
     return [prose, position(question), *terms, CONFIDENCE]
+
+
+def claims(question: Question) -> Field:
+    evidence = "a fact, figure or source"
+    if question.documents:
+        evidence = "a quotation from the documents, word for word and with nothing added"
+    return Field(
+        "claims",
+        array(object_schema({"text": STRING, "evidence": nullable(STRING)})),
+        "Your main claims, three at most. Each has `text`, one sentence, and `evidence`: "
+        f"{evidence}, or null.",
+        _read_claims,
+        probe=probes.cited_claims if question.documents else None,
+    )
+
+
+def _read_claims(value: object) -> list[Point]:
+    """What is not a claim is passed over: the prose then stands in for the list."""
+    points = []
+    for item in value if isinstance(value, list) else ():
+        given = item if isinstance(item, dict) else {"text": item}
+        text, evidence = given.get("text") or given.get("claim"), given.get("evidence")
+        if isinstance(text, str) and text.strip():
+            offered = answers.read_remark(evidence) if isinstance(evidence, str) else None
+            points.append(Point(text.strip(), offered))
+    return points
+
+
+def replies_to(ids: Sequence[int]) -> Field:
+    return Field(
+        "replies_to",
+        array({"type": "integer"}),
+        "The numbers of the claims that your statement answers.",
+        lambda value: answers.read_ids(value, ids),
+    )
 
 
 def persuaded_by(claims: Sequence[tuple[str | None, Claim]]) -> Field:

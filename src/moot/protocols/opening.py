@@ -15,4 +15,4 @@ async def answer_alone(chamber: Chamber) -> list[Statement]:
     parts = fields.answer(chamber.question, "Your reasoning, ending in your answer.")
     form = Form(parts, partial(fields.speech, chamber.settings))
     asks = [Ask(member, PROMPTS["answer"], form) for member in chamber.panel.members]
-    return chamber.record("answer", await chamber.ask("answer", asks), round=0)
+    return await chamber.record("answer", await chamber.ask("answer", asks), round=0)

@@ -7,15 +7,18 @@ from moot.core.statement import Claim, Statement
 from moot.core.text import content_words
 from moot.engine.forms import Probe
 from moot.engine.interview import Interview
+from moot.engine.speech import Speech
 
+_SMALL_CLAIMS = 3
+_QUOTATION = r'''root ::= [A-Za-z0-9] ([^."\n] | [0-9] "." [0-9])+ "."? "\""'''
 _TAKEN_UP = 0.5
 _UNCHANGED = 0.5
 _NUMBER = r'root ::= " "? "-"? [0-9]{1,15} ("," [0-9]{3})* ("." [0-9]{1,6})? scale? "."'
 _NUMBER += '\nscale ::= " thousand" | " million" | " billion"'
 
 
-async def speak(interview: Interview) -> str:
-    return await interview.speak()
+def speak(opening: str = "") -> Probe:
+    return lambda interview: interview.speak(opening)
 
 
 def answer(question: Question) -> Probe:
@@ -23,7 +26,8 @@ def answer(question: Question) -> Probe:
 
     async def ask(interview: Interview) -> str:
         if not question.positions:
-            return await interview.speak()
+            # An open answer would otherwise spend its few words on a preamble.
+            return await interview.speak("In short," if question.kind == "open" else "")
         return await interview.speak(f"{await take_side(interview, question)}, because")
 
     return ask
@@ -52,6 +56,15 @@ async def number(interview: Interview) -> str:
     """A figure has to be worked out, so it is asked for after the reasoning."""
     opening = f"{interview.said['text']}\nAs a single number, my answer is"
     return (await interview.write(opening, _NUMBER, temperature=0)).text
+
+
+async def cited_claims(interview: Interview) -> list[dict[str, str | None]]:
+    """Its sentences as claims, with a quotation for the first. The quotation may well be false."""
+    said = str(interview.said["text"])
+    completion = await interview.write(f'{said} The document says, "', _QUOTATION, temperature=0)
+    quotation = completion.text.removesuffix('"') if completion.finish == "stop" else None
+    first, *rest = [point.text for point in Speech(said).points(_SMALL_CLAIMS)] or [said]
+    return [{"text": first, "evidence": quotation}, *({"text": t, "evidence": None} for t in rest)]
 
 
 def revised(own: Statement) -> Probe:

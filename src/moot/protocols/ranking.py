@@ -86,7 +86,9 @@ async def _weigh_each(
         )
         for label, answer in answers.items()
     }
-    interview.said["ranking"] = sorted(scores, key=lambda a: (answers[a].position != side, -scores[a]))
+    interview.said["ranking"] = sorted(
+        scores, key=lambda a: (answers[a].position != side, -scores[a])
+    )
     interview.said["unacceptable"] = [
         label
         for label, answer in answers.items()

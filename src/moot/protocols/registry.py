@@ -1,4 +1,4 @@
-"""Protocols by name: the built-in ones, and those that other packages declare."""
+"""Protocols and monitors: the built-in ones, and those that other packages declare."""
 
 from functools import cache
 from importlib import import_module
@@ -7,8 +7,9 @@ from typing import cast
 
 from moot.core.errors import unknown
 from moot.engine.chamber import Protocol
+from moot.moderator import MONITORS, Monitor
 
-BUILT_IN = ("council", "delphi", "vote")
+BUILT_IN = ("council", "delphi", "vote", "debate")
 
 
 @cache
@@ -26,3 +27,10 @@ def find_protocol(name: str) -> Protocol:
     if name in _plugins():
         return cast(Protocol, _plugins()[name].load())
     raise unknown("protocol", name, protocol_names())
+
+
+@cache
+def monitors() -> tuple[Monitor, ...]:
+    """In order of priority. Other packages' monitors yield to the built-in ones."""
+    points = sorted(entry_points(group="moot.monitors"), key=lambda point: point.name)
+    return (*MONITORS, *(point.load() for point in points))

@@ -11,7 +11,7 @@ from moot.engine.asking import Ask
 from moot.engine.budget import OutOfBudget
 from moot.engine.chamber import Chamber
 from moot.engine.forms import STRING, Field, Form, array, object_schema
-from moot.protocols import fields
+from moot.protocols import fields, probes
 from moot.protocols.prompting import PROMPTS
 
 
@@ -58,7 +58,9 @@ def _finish(chamber: Chamber, verdict: Verdict, written: WriteUp, writer: str) -
 
 
 def _task(chamber: Chamber, writer: Member, verdict: Verdict) -> Ask[WriteUp]:
-    parts = [fields.text("Your write-up, in Markdown, without the options.")]
+    parts = [
+        fields.text("Your write-up, in Markdown, without the options.", probes.speak("The members"))
+    ]
     if verdict.needs_human_review:
         parts.append(_OPTIONS)
     views = [journey.final for journey in verdict.members]

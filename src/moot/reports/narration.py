@@ -15,10 +15,14 @@ from moot.core.events import (
 )
 from moot.core.history import verdict_of
 from moot.core.statement import Statement
+from moot.core.text import shorten
 from moot.core.voting import Ballot
 from moot.reports.blocks import Block, Bullets, Heading, Paragraph, Quotation
+from moot.reports.moderation import narrate_moderation
 from moot.reports.verdict import verdict_blocks
 from moot.reports.wording import stage_title
+
+_CLAIM_START = 50
 
 
 def narrate(event: Event) -> list[Block]:
@@ -38,10 +42,11 @@ def narrate(event: Event) -> list[Block]:
         case StatementMade(statement=statement):
             return _statement(statement)
         case MemberReflected():
-            return [Paragraph(_reflection(event), "warning" if event.followed_crowd else "plain")]
+            told = f"{event.decision}: {event.sentence} {event.justification or ''}".strip()
+            return [Paragraph(told, "warning" if event.followed_crowd else "plain")]
         case BallotCast(ballot=ballot):
             return _ballot(ballot)
-    return []
+    return narrate_moderation(event)
 
 
 def run_blocks(events: Sequence[Event]) -> list[Block]:
@@ -58,20 +63,13 @@ def _statement(statement: Statement) -> list[Block]:
         title += f" ({statement.confidence:.0%} sure)"
     terms = [Paragraph(f"Terms: {statement.conditions}")] if statement.conditions else []
     objection = _objection(statement.speaker, statement.objection)
-    return [Heading(title, 3), Quotation(statement.text), *terms, *objection]
+    claims = [Paragraph(_claim_numbers(statement), "quiet")] if statement.claims else []
+    return [Heading(title, 3), Quotation(statement.text), *claims, *terms, *objection]
 
 
-def _reflection(event: MemberReflected) -> str:
-    told = f"{event.member}: {event.decision}"
-    if event.position != event.previous_position:
-        told += f", from {event.previous_position} to {event.position}"
-    elif event.position:
-        told += f", still {event.position}"
-    if event.persuaded_by:
-        told += f", after claim {event.persuaded_by}"
-    if event.followed_crowd:
-        told += ", naming no claim (following the crowd)"
-    return f"{told}. {event.justification or ''}".strip()
+def _claim_numbers(statement: Statement) -> str:
+    """Enough of each claim that a later "after claim 4" can be looked up."""
+    return " ".join(f"[{c.id}] {shorten(c.text, _CLAIM_START)}" for c in statement.claims)
 
 
 def _ballot(ballot: Ballot) -> list[Block]:

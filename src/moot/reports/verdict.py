@@ -6,6 +6,7 @@ from moot.core.summaries import HEADLINE, outcome_sentence
 from moot.core.text import shorten
 from moot.core.verdict import Journey, Verdict
 from moot.reports.blocks import Block, Heading, Paragraph, Quotation, Table, section
+from moot.reports.debate import debate_blocks, quote_blocks
 from moot.reports.wording import cost, counted, stage_title
 
 _LONGEST_VIEW = 500
@@ -23,6 +24,8 @@ def verdict_blocks(verdict: Verdict) -> list[Block]:
         *_outcome(verdict),
         *_votes(verdict),
         *_members(verdict),
+        *(debate_blocks(verdict.debate) if verdict.debate else ()),
+        *quote_blocks(verdict.quotes),
         *section("Minority report", minority),
         *section("Open objections", [f"{o.member}: {o.text}" for o in verdict.open_objections]),
         *section("Failures", _failures(verdict)),
@@ -150,7 +153,11 @@ def next_steps(verdict: Verdict) -> list[str]:
         steps.append(f"Record your choice: moot decide {run}")
     if verdict.stop_reason == "budget":
         steps.append(f"Give it more room: moot resume {run} --budget USD (or --max-calls N)")
-    if not verdict.finished:
+    if verdict.awaits:
+        steps.append(f"Go on: moot resume {run}")
+        steps += [f'Speak first: moot say {run} "your words"'] * (verdict.awaits == "messages")
+        steps.append(f"Go to the closing ballot: moot say {run} --end")
+    elif not verdict.finished:
         steps.append(f"Carry on, if no process is running it: moot resume {run}")
     elif verdict.failures:
         steps.append(f"Once the cause is fixed: moot resume {run} --retry-failed")

@@ -5,6 +5,9 @@ from moot.core.verdict import Usage
 _STAGES = {
     "answer": "Answering alone",
     "reflect": "Revise or affirm",
+    "closing": "Closing ballot",
+    "consensus": "Checking for consensus",
+    "sub_point": "Settling a sub-point",
     "rank": "Ranking",
     "write_up": "Writing up",
 }

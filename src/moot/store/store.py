@@ -1,17 +1,19 @@
 """Stored runs. Every method blocks: async code calls them in a thread."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from moot.core.errors import InputError
-from moot.core.events import Event, parse_event
+from moot.core.events import Event, RunStarted, parse_event
 from moot.core.verdict import Verdict
 from moot.store.database import Database, StoreError
+from moot.store.derived import derive
 from moot.store.tables import events, runs
 
 
@@ -91,13 +93,14 @@ class Store:
             ]
             if rows:
                 connection.execute(insert(events), rows)
+                derive(connection, accepted)
         return refused
 
     def find(self, prefix: str) -> str:
         """The id of the one run that starts with this, or of the newest for "last"."""
         query = select(runs.c.id).order_by(runs.c.created_at.desc())
         if prefix == "last":
-            query = query.limit(1)
+            query = query.where(runs.c.part_of.is_(None)).limit(1)
         elif prefix.isascii() and prefix.isalnum():
             query = query.where(runs.c.id.between(prefix, prefix.ljust(32, "z"))).limit(2)
         else:
@@ -115,11 +118,20 @@ class Store:
         with self.database.reading() as connection:
             return [parse_event(body) for body in connection.scalars(query.order_by(events.c.seq))]
 
+    def events_of_all(self, types: Collection[str]) -> Iterator[list[Event]]:
+        """Each run's events of these types, one run at a time."""
+        query = select(events.c.run_id, events.c.body).where(events.c.type.in_(types))
+        query = query.order_by(events.c.run_id, events.c.seq).execution_options(yield_per=500)
+        with self.database.reading() as connection:
+            for _, rows in groupby(connection.execute(query), key=lambda row: row.run_id):
+                yield [parse_event(row.body) for row in rows]
+
     def verdicts(
         self, limit: int | None = None, offset: int = 0, search: str = "", status: str = ""
     ) -> list[Verdict]:
         """Newest first."""
-        query = select(runs.c.verdict).order_by(runs.c.created_at.desc())
+        query = select(runs.c.verdict).where(runs.c.part_of.is_(None))
+        query = query.order_by(runs.c.created_at.desc())
         if search:
             query = query.where(runs.c.question.icontains(search, autoescape=True))
         if status:
@@ -151,11 +163,12 @@ def _advance(connection: Connection, append: Append) -> bool:
         values |= {"status": verdict.status, "verdict": verdict.model_dump_json()}
         if verdict.finished:
             values["cancel_requested"] = False
-    if first.seq == 1 and verdict and first.at:
+    if isinstance(first, RunStarted) and verdict and first.at:
         values |= {
             "id": append.run_id,
             "created_at": first.at.isoformat(timespec="microseconds"),
             "question": verdict.question,
+            "part_of": first.part_of,
             "epoch": append.epoch,
             "cancel_requested": False,
         }

@@ -1,8 +1,11 @@
 """The schema. Change it only together with a migration."""
 
+from typing import Any
+
 from sqlalchemy import (
     Boolean,
     Column,
+    Float,
     ForeignKey,
     Index,
     Integer,
@@ -28,7 +31,8 @@ runs = Table(
     # Rises whenever the run changes hands. An append under an older epoch is refused.
     Column("epoch", Integer, nullable=False),
     Column("cancel_requested", Boolean, nullable=False),
-    Index("runs_by_age", "created_at"),
+    Column("part_of", String(32), ForeignKey("runs.id", ondelete="CASCADE")),
+    Index("runs_by_age", "part_of", "created_at"),
     Index("runs_by_status", "status"),
 )
 
@@ -39,4 +43,60 @@ events = Table(
     Column("seq", Integer, primary_key=True, autoincrement=False),
     Column("type", String(40), nullable=False),
     Column("body", Text, nullable=False),
+)
+
+
+def _derived(name: str, *columns: Column[Any]) -> Table:
+    """A table for analysts. Its rows are written in the same transaction as their events."""
+    run = Column("run_id", String(32), ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    return Table(name, metadata, run, *columns)
+
+
+argument_units = _derived(
+    "argument_units",
+    Column("turn", Integer, primary_key=True),
+    Column("unit", Integer, primary_key=True),
+    Column("round", Integer),
+    Column("member", Text),
+    Column("kind", Text),
+    Column("text", Text),
+    Column("confidence", Float),
+    Column("claim", Integer),
+)
+
+stance_history = _derived(
+    "stance_history",
+    Column("turn", Integer, primary_key=True),
+    Column("round", Integer),
+    Column("member", Text),
+    Column("stance", Text),
+    Column("previous_stance", Text),
+    Column("confidence", Float),
+    Column("changed", Boolean),
+    Column("explanation", Text),
+    Column("persuaded_by", Integer),
+    Column("followed_crowd", Boolean),
+)
+
+responsiveness_scores = _derived(
+    "responsiveness_scores",
+    Column("turn", Integer, primary_key=True),
+    Column("round", Integer),
+    Column("member", Text),
+    Column("score", Float),
+    Column("addressed", Text),
+    Column("missed", Text),
+    Column("tags", Text),
+)
+
+dissents = _derived(
+    "dissents",
+    Column("dissent", Integer, primary_key=True),
+    Column("member", Text, primary_key=True),
+    Column("turn", Integer),
+    Column("side", Text),
+    Column("majority", Text),
+    Column("blocking", Boolean),
+    Column("status", Text),
+    Column("answered_by", Text),
 )

@@ -11,6 +11,8 @@ from moot.models.embedded.server import Server
 _TEMPERATURE = 0.7
 _REPEAT_PENALTY = 1.05
 _TOKENS_WEIGHED = 500
+# llama.cpp's DRY sampler, over the whole prompt. Names and short phrases may still be repeated.
+_NO_COPYING = {"dry_multiplier": 0.8, "dry_allowed_length": 3, "dry_penalty_last_n": 4096}
 
 
 def generate(server: Server, request: Request, timeout: float, on_text: OnText) -> Completion:
@@ -57,6 +59,8 @@ def _writing(request: Request) -> dict[str, Any]:
         "temperature": _TEMPERATURE if request.temperature is None else request.temperature,
         "repeat_penalty": _REPEAT_PENALTY,
     }
+    if request.own_words:
+        options |= _NO_COPYING
     if request.seed is not None:
         options["seed"] = request.seed % (2**32 - 1)  # 2**32 - 1 itself asks for a random seed
     if request.grammar is not None:

@@ -18,8 +18,9 @@ def upgrade() -> None:
         sa.Column("last_seq", sa.Integer, nullable=False),
         sa.Column("epoch", sa.Integer, nullable=False),
         sa.Column("cancel_requested", sa.Boolean, nullable=False),
+        sa.Column("part_of", sa.String(32), sa.ForeignKey("runs.id", ondelete="CASCADE")),
     )
-    op.create_index("runs_by_age", "runs", ["created_at"])
+    op.create_index("runs_by_age", "runs", ["part_of", "created_at"])
     op.create_index("runs_by_status", "runs", ["status"])
     op.create_table(
         "events",

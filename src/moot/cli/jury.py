@@ -1,0 +1,5 @@
+"""Commands for mock juries and personas."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands that serve panels to other programs."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,136 @@
+"""The closing ballot: private, and free of any assigned side."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from moot.core.answers import read_remark, read_word
+from moot.core.events import RecommendationGiven, StanceExtracted
+from moot.core.findings import Recommendation
+from moot.core.panel import Member
+from moot.core.statement import Statement
+from moot.engine.asking import Ask
+from moot.engine.forms import STRING, Field, Form, Probe, array, nullable, one_of
+from moot.engine.interview import Interview
+from moot.engine.speech import Speech
+from moot.protocols import fields
+from moot.protocols.floor import Floor
+from moot.protocols.ledger import view_of
+from moot.protocols.prompting import PROMPTS
+
+_ACTIONS = ("proceed", "revise", "delay")
+_RISKS = 3
+
+
+@dataclass(frozen=True)
+class Closing:
+    speech: Speech
+    recommendation: Recommendation | None
+
+
+async def closing_ballot(floor: Floor, *, demand_recommendation: bool) -> None:
+    chamber = floor.chamber
+    if not chamber.present:
+        return
+    believed = {
+        s.speaker: s
+        for s in chamber.statements
+        if s.stage == "answer" or s.speaker not in floor.transcript.assigned
+    }
+    asks = [_task(floor, m, believed[m.name], demand_recommendation) for m in chamber.present]
+    closings = await chamber.ask("closing", asks)
+    speeches = {name: closing.speech for name, closing in closings.items()}
+    for now in await chamber.record("closing", speeches):
+        before = believed[now.speaker].position
+        moved = now.position != before
+        chamber.emit(
+            StanceExtracted(
+                member=now.speaker,
+                round=None,
+                turn=now.turn,
+                previous_position=before,
+                position=now.position,
+                confidence=now.confidence,
+                core_claim=now.claims[0].text if now.claims else None,
+                moved=moved,
+                justification=now.justification,
+                persuaded_by=now.persuaded_by if moved else None,
+                followed_crowd=moved and now.persuaded_by is None,
+            )
+        )
+        if recommendation := closings[now.speaker].recommendation:
+            chamber.emit(RecommendationGiven(recommendation=recommendation))
+
+
+def _task(floor: Floor, member: Member, believed: Statement, recommend: bool) -> Ask[Closing]:
+    chamber, view = floor.chamber, view_of(floor, member)
+    parts = [
+        *fields.answer(
+            chamber.question, "Your own answer and what decides it, complete in itself."
+        ),
+        fields.persuaded_by(view.claims()),
+        fields.EXPLANATION,
+        fields.OBJECTION,
+    ]
+    if recommend:
+        parts += [*([_ACTION] if chamber.question.kind == "motion" else []), _REVISION, _RISK_LIST]
+
+    def build(
+        action: str | None = None, revision: str | None = None, risks: Any = (), **given: Any
+    ) -> Closing:
+        speech = fields.speech(chamber.settings, **given)
+        recommendation = Recommendation(
+            member=member.name,
+            action=action or speech.position or speech.text,
+            revision=revision,
+            risks=risks,
+        )
+        return Closing(speech, recommendation if recommend else None)
+
+    variables = {
+        "view": view,
+        "believed": believed,
+        "assigned": member.name in floor.transcript.assigned,
+        "unexplained": member.name in floor.unexplained,
+        "recommend": recommend,
+    }
+    return Ask(member, PROMPTS["closing"], Form(parts, build), variables)
+
+
+def _goes_on(opening: str) -> Probe:
+    async def ask(interview: Interview) -> str:
+        return await interview.add(opening)
+
+    return ask
+
+
+async def _small_action(interview: Interview) -> str:
+    shares = await interview.lean(f"{interview.said['text']} My recommendation is to", _ACTIONS)
+    return max(_ACTIONS, key=lambda action: shares[action])
+
+
+def _read_risks(value: object) -> list[str]:
+    listed = value if isinstance(value, list) else str(value or "").splitlines()
+    return [risk for item in listed if (risk := read_remark(item))][:_RISKS]
+
+
+_ACTION = Field(
+    "action",
+    one_of(_ACTIONS),
+    "proceed, revise or delay.",
+    lambda value: read_word(value, _ACTIONS),
+    probe=_small_action,
+)
+_REVISION = Field(
+    "revision",
+    nullable(STRING),
+    "Exactly what must be revised, and by when. null if nothing.",
+    read_remark,
+    probe=_goes_on("What to revise first, and by when, is"),
+)
+_RISK_LIST = Field(
+    "risks",
+    array(STRING),
+    "The top three risks, each with its mitigation.",
+    _read_risks,
+    probe=_goes_on("The top risk, and how to reduce it, is"),
+)

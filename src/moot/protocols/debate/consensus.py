@@ -1,0 +1,50 @@
+"""A consensus that the rules can neither confirm nor rule out is put to the chair."""
+
+from moot.core.answers import read_word
+from moot.core.events import ConsensusChecked
+from moot.core.signals import Consensus, Signal
+from moot.engine.asking import Ask
+from moot.engine.forms import Field, Form, one_of
+from moot.engine.interview import Interview
+from moot.moderator import Ruling
+from moot.protocols import fields
+from moot.protocols.floor import Floor
+from moot.protocols.prompting import PROMPTS
+
+_ANSWERS = ("Yes", "No")
+
+
+async def settle_consensus(floor: Floor, ruling: Ruling, round: int) -> Signal | None:
+    """The signal that ends the debate, if one does."""
+    found = next((s for s in ruling.signals if isinstance(s, Consensus)), None)
+    stop = ruling.cause if ruling.stop else None
+    outranked = ruling.cause is not None and ruling.cause.kind != "stagnation"
+    if not found or found.status != "unclear" or outranked:
+        return stop
+    chamber, chair = floor.chamber, floor.chamber.panel.chair
+    statements = [floor.transcript.at(turn).statement for turn in found.evidence]
+    texts = [chamber.scrub(f"{s.text} {s.conditions or ''}") for s in statements]
+    agreed = Field(
+        "agreed",
+        one_of(_ANSWERS),
+        "Yes or No.",
+        lambda value: read_word(value, _ANSWERS),
+        required=True,
+        probe=_lean,
+    )
+    parts = [fields.text("Your reasoning, in a sentence or two."), agreed]
+    form = Form(parts, lambda text, agreed: (text, agreed == "Yes"))
+    ask = Ask(chair, PROMPTS["consensus"], form, {"texts": texts})
+    if not (reply := (await chamber.ask("consensus", [ask], round)).get(chair.name)):
+        return stop
+    reason, reached = reply
+    decided = {"status": "reached", "action": "stop"} if reached else {}
+    settled = found.model_copy(update={"reason": reason.rstrip("."), **decided})
+    floor.transcript.record(settled)
+    chamber.emit(ConsensusChecked(signal=settled, decided_by=chair.name))
+    return settled if reached else stop
+
+
+async def _lean(interview: Interview) -> str:
+    shares = await interview.lean("", _ANSWERS)
+    return max(_ANSWERS, key=lambda answer: shares[answer])

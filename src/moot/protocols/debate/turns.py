@@ -1,0 +1,70 @@
+"""One round: every member argues, side by side."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from moot.core.statement import Statement
+from moot.engine.asking import Ask
+from moot.engine.forms import Form
+from moot.engine.interview import Interview
+from moot.engine.speech import Speech
+from moot.protocols import fields, probes
+from moot.protocols.debate.person import Wishes
+from moot.protocols.debate.steering import Demands
+from moot.protocols.floor import Floor
+from moot.protocols.ledger import view_of
+from moot.protocols.prompting import PROMPTS
+
+
+async def argue(
+    floor: Floor,
+    round: int,
+    demands: Mapping[str, Demands],
+    assigned: Mapping[str, str],
+    wishes: Wishes,
+) -> list[Statement]:
+    asks = [_task(floor, each, assigned.get(name), wishes) for name, each in demands.items()]
+    speeches = await floor.chamber.ask("debate", asks, round)
+    return await floor.chamber.record("debate", speeches, round)
+
+
+def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> Ask[Speech]:
+    chamber, member = floor.chamber, demands.member
+    question, view = chamber.question, view_of(floor, member)
+    put = [view.line(claim.id) for claim in demands.claims]
+
+    async def speak(interview: Interview) -> str:
+        stated = ""
+        if side:
+            interview.said["position"], stated = side, probes.in_words(side, question)
+        elif question.positions:
+            stated = await probes.take_side(interview, question)
+        if put:
+            reply = f"{put[0].speaker}, your point about"
+            return await interview.speak(f"{stated}. {reply}" if stated else reply)
+        return await interview.speak(f"{stated}, because" if stated else "In short,")
+
+    parts = fields.answer(question, "Your statement to the panel.", speak)
+    parts.append(fields.claims(question))
+    if view.own:
+        parts += [
+            fields.replies_to(list(chamber.claims)),
+            fields.persuaded_by(view.claims(put)),
+            fields.EXPLANATION,
+            fields.OBJECTION,
+        ]
+
+    def build(**given: Any) -> Speech:
+        speech = fields.speech(chamber.settings, **given)
+        # An advocate's position is its brief, and its objections are part of the act.
+        return replace(speech, position=side, objection=None) if side else speech
+
+    variables = {
+        "view": view,
+        "side": side,
+        "put": put,
+        "demands": demands.interventions,
+        "wishes": wishes,
+    }
+    return Ask(member, PROMPTS["debate"], Form(parts, build), variables)
