@@ -13,6 +13,7 @@ from moot.engine.forms import STRING, Field, Form, Probe, array, nullable, one_o
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
 from moot.protocols import fields
+from moot.protocols.debate.person import Wishes
 from moot.protocols.floor import Floor
 from moot.protocols.ledger import view_of
 from moot.protocols.prompting import PROMPTS
@@ -27,7 +28,7 @@ class Closing:
     recommendation: Recommendation | None
 
 
-async def closing_ballot(floor: Floor, *, demand_recommendation: bool) -> None:
+async def closing_ballot(floor: Floor, wishes: Wishes, *, demand_recommendation: bool) -> None:
     chamber = floor.chamber
     if not chamber.present:
         return
@@ -36,7 +37,9 @@ async def closing_ballot(floor: Floor, *, demand_recommendation: bool) -> None:
         for s in chamber.statements
         if s.stage == "answer" or s.speaker not in floor.transcript.assigned
     }
-    asks = [_task(floor, m, believed[m.name], demand_recommendation) for m in chamber.present]
+    asks = [
+        _task(floor, m, believed[m.name], wishes, demand_recommendation) for m in chamber.present
+    ]
     closings = await chamber.ask("closing", asks)
     speeches = {name: closing.speech for name, closing in closings.items()}
     for now in await chamber.record("closing", speeches):
@@ -61,7 +64,9 @@ async def closing_ballot(floor: Floor, *, demand_recommendation: bool) -> None:
             chamber.emit(RecommendationGiven(recommendation=recommendation))
 
 
-def _task(floor: Floor, member: Member, believed: Statement, recommend: bool) -> Ask[Closing]:
+def _task(
+    floor: Floor, member: Member, believed: Statement, wishes: Wishes, recommend: bool
+) -> Ask[Closing]:
     chamber, view = floor.chamber, view_of(floor, member)
     parts = [
         *fields.answer(
@@ -89,6 +94,7 @@ def _task(floor: Floor, member: Member, believed: Statement, recommend: bool) ->
     variables = {
         "view": view,
         "believed": believed,
+        "wishes": wishes,
         "assigned": member.name in floor.transcript.assigned,
         "unexplained": member.name in floor.unexplained,
         "recommend": recommend,

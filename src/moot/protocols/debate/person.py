@@ -35,9 +35,9 @@ async def consult(floor: Floor, round: int, before: Wishes, *, going_on: bool) -
     text: str | None = f"Round {round} is over. Next is {following}."
     while text:
         said, text = chamber.pause(text), None
+        messages += [message for message in said if message.kind not in ("require", "end")]
         if any(message.kind == "end" for message in said):
-            return Wishes(end=True)
-        messages += [message for message in said if message.kind != "require"]
+            return Wishes(messages, settled, end=True)
         for point in (message.text for message in said if message.kind == "require"):
             poll = await _poll(floor, point)
             if poll.answer:

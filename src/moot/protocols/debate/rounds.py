@@ -34,6 +34,8 @@ _STOPS: dict[str, StopReason] = {
 class Ending:
     reason: StopReason
     detail: str
+    wishes: Wishes
+    """What a person said after the last round."""
 
 
 def most_rounds(settings: Settings) -> int:
@@ -68,7 +70,9 @@ async def debate(chamber: Chamber) -> Verdict:
             await answer_alone(chamber)
         ending = await _argue_rounds(floor, assigned)
         floor.close()
-        await closing_ballot(floor, demand_recommendation=ending.reason == "meta_debate")
+        await closing_ballot(
+            floor, ending.wishes, demand_recommendation=ending.reason == "meta_debate"
+        )
         if chamber.question.kind == "open":
             await rank(chamber)
     floor.close()
@@ -93,22 +97,22 @@ async def _argue_rounds(floor: Floor, assigned: dict[str, str]) -> Ending:
         statements = await argue(floor, round, demands, held, wishes)
         if len(statements) < 2:
             await floor.hear(statements, last=True)
-            return Ending("completed", f"Fewer than two members spoke in round {round}.")
+            return Ending("completed", f"Fewer than two members spoke in round {round}.", Wishes())
         put = {name: demand.claims for name, demand in demands.items()}
         ruling = await floor.hear(statements, put, last=round == last)
         stop = await settle_consensus(floor, ruling, round)
         stop = steering.weigh(ruling, stop, last=round == last)
         wishes = await consult(floor, round, wishes, going_on=not stop and round < last)
         if wishes.end:
-            return Ending("person", f"A person ended the debate after round {round}.")
+            return Ending("person", f"A person ended the debate after round {round}.", wishes)
         if stop and not (wishes.messages and round < last):
-            return _ending(stop, round)
-    return Ending("limit", f"It ran all of its {last} rounds.")
+            return _ending(stop, round, wishes)
+    return Ending("limit", f"It ran all of its {last} rounds.", wishes)
 
 
-def _ending(signal: Signal, round: int) -> Ending:
+def _ending(signal: Signal, round: int, wishes: Wishes) -> Ending:
     why = signal.explanation if isinstance(signal, Stagnation) else signal.reason
     again = (
         " The refocus did not help." if isinstance(signal, MetaDebate) and signal.alarm == 2 else ""
     )
-    return Ending(_STOPS.get(signal.kind, "completed"), f"Round {round}: {why}.{again}")
+    return Ending(_STOPS.get(signal.kind, "completed"), f"Round {round}: {why}.{again}", wishes)
