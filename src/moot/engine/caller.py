@@ -80,7 +80,9 @@ class Caller:
 
     async def _perform(self, call: Call) -> CallFinished:
         model = self._models.get(call.seat)
-        interview = Interview(model, call.request, call.seat.max_words, self._narrator(call))
+        if narrator := self._narrator(call):
+            await self._journal.flush()  # Or the text would overtake the events before it.
+        interview = Interview(model, call.request, call.seat.max_words, narrator)
         assembled = error = None
         started = time.monotonic()
         try:
