@@ -3,11 +3,9 @@ import json
 import pytest
 
 from moot.core.calls import Message, Model, ModelError
-from moot.models.limits import Limits
 from moot.models.reasoning import split_reasoning
-from moot.models.remote import compatible_model
 from tests.models.seating import PROVIDERS, SCHEMA, WIRES, request, seated
-from tests.standins import Error, OpenAIServer, Raw, Reply
+from tests.standins import Error, Raw, Reply
 
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
 each_way = pytest.mark.parametrize("streamed", [False, True], ids=["whole", "streamed"])
@@ -237,14 +235,3 @@ async def test_claudes_thinking_budget_fits_under_the_cap(cap, budget):
         await model.complete(request(max_tokens=cap, reasoning_effort="high"))
     body = server.bodies[0]
     assert (body["max_tokens"], body.get("thinking", {}).get("budget_tokens")) == (cap, budget)
-
-
-async def test_a_server_can_be_sent_its_own_fields_and_asked_for_logprobs():
-    yes = {"token": "Yes", "logprob": -0.1, "bytes": None}
-    first = yes | {"top_logprobs": [yes, {"token": "No", "logprob": -2.4, "bytes": None}]}
-    with OpenAIServer(lambda body: chat_completion(logprobs={"content": [first]})) as server:
-        model = compatible_model("m", server.url, "secret", Limits())
-        _, logprobs = await model.exchange(request(), extra_body={"grammar": "g"}, top_logprobs=2)
-        await model.aclose()
-    assert logprobs == {"Yes": -0.1, "No": -2.4}
-    assert (server.bodies[0]["grammar"], server.bodies[0]["top_logprobs"]) == ("g", 2)

@@ -1,9 +1,8 @@
 """Ask one model through pydantic-ai: deadline, retries, streaming and cost."""
 
 import asyncio
-from collections.abc import Mapping
 from json import JSONDecodeError
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic_ai import direct
 from pydantic_ai import messages as sdk
@@ -24,8 +23,6 @@ from moot.models.faults import Failure, causes, diagnose, explain
 from moot.models.reasoning import AnswerStream, closes_unopened, split_reasoning
 from moot.models.transport import BrokenReply
 
-Details = dict[str, Any]
-
 
 class Adapter:
     def __init__(self, connection: Connection, name: str) -> None:
@@ -38,9 +35,7 @@ class Adapter:
         self._refused: set[Feature] = set()
         self._starts_in_reasoning = False
 
-    async def ask(
-        self, request: Request, on_text: OnText | None, extra: Mapping[str, Any]
-    ) -> tuple[Completion, Details]:
+    async def ask(self, request: Request, on_text: OnText | None) -> Completion:
         retrying = AsyncRetrying(
             retry=retry_if_exception(self._worth_retrying),
             stop=stop_after_attempt(self._limits.retries + 1),
@@ -48,7 +43,7 @@ class Adapter:
             reraise=True,
         )
         try:
-            return await retrying(self._negotiate, request, on_text, extra)
+            return await retrying(self._negotiate, request, on_text)
         except Failure as failure:
             error = explain(failure, self._endpoint, self._name, self._limits.timeout)
         # Raised out here so that it keeps no link to the SDK's exception, which may hold the key.
@@ -71,19 +66,17 @@ class Adapter:
         first = self._limits.backoff
         return wait_exponential_jitter(first, self._limits.longest_wait, jitter=first)(state)
 
-    async def _negotiate(
-        self, request: Request, on_text: OnText | None, extra: Mapping[str, Any]
-    ) -> tuple[Completion, Details]:
+    async def _negotiate(self, request: Request, on_text: OnText | None) -> Completion:
         """Ask, dropping each feature that is refused. A guess is kept only once it has worked."""
         provider, refused = self._endpoint.provider, set(self._refused)
         while True:
             try:
-                call = translate(request, self._model, provider, refused, extra)
+                call = translate(request, self._model, provider, refused)
                 async with self._connection.slots, asyncio.timeout(self._limits.timeout):
                     reply = await self._attempt(call, on_text, can_stream="stream" not in refused)
             except Exception as error:
                 if any(isinstance(cause, BrokenReply) for cause in causes(error)):
-                    return Completion(text="", finish="cut"), {}
+                    return Completion(text="", finish="cut")
                 failure = diagnose(error, self._endpoint.key)
                 feature = refused_feature(
                     failure, request, provider, refused, streaming=on_text is not None
@@ -95,9 +88,7 @@ class Adapter:
                 self._refused |= refused
                 return reply
 
-    async def _attempt(
-        self, call: Call, on_text: OnText | None, *, can_stream: bool
-    ) -> tuple[Completion, Details]:
+    async def _attempt(self, call: Call, on_text: OnText | None, *, can_stream: bool) -> Completion:
         if on_text and can_stream:
             response = await self._stream(call, on_text)
             # Only a reply that is whole says why it finished.
@@ -113,7 +104,7 @@ class Adapter:
             completion = self._read(response, cut=False)
             if on_text and completion.text:
                 on_text(completion.text)
-        return completion, response.provider_details or {}
+        return completion
 
     async def _stream(self, call: Call, on_text: OnText) -> sdk.ModelResponse:
         answer = AnswerStream(on_text, starts_in_reasoning=self._starts_in_reasoning)

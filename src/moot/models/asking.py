@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any, Literal, cast
 
@@ -39,9 +39,7 @@ class Call:
     parameters: ModelRequestParameters
 
 
-def translate(
-    request: Request, model: Model, provider: str, refused: Set[Feature], extra: Mapping[str, Any]
-) -> Call:
+def translate(request: Request, model: Model, provider: str, refused: Set[Feature]) -> Call:
     messages, parameters = request.messages, ModelRequestParameters()
     if schema := request.reply_schema:
         native = "schema" not in refused and model.profile.get("supports_json_schema_output")
@@ -52,7 +50,7 @@ def translate(
             )
         if not native or provider in _ALSO_BY_PROMPT:
             messages = _with_schema(messages, schema)
-    settings = _settings(request, model, provider, refused) | dict(extra)
+    settings = _settings(request, model, provider, refused)
     return Call([_message(m) for m in messages], cast(ModelSettings, settings), parameters)
 
 

@@ -2,13 +2,11 @@
 
 import asyncio
 import threading
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from moot.core.calls import Completion, ModelError, OnDownload, OnText, Price, Request
 from moot.models.connection import Connection
 from moot.models.endpoints import Endpoint, describe
-from moot.models.limits import Limits
 from moot.models.redaction import redact
 from moot.models.specs import COMPATIBLE
 
@@ -41,29 +39,7 @@ class RemoteModel:
         await self._ready()
 
     async def complete(self, request: Request, on_text: OnText | None = None) -> Completion:
-        completion, _ = await self.exchange(request, on_text)
-        return completion
-
-    async def exchange(
-        self,
-        request: Request,
-        on_text: OnText | None = None,
-        *,
-        extra_body: Mapping[str, Any] | None = None,
-        top_logprobs: int | None = None,
-    ) -> tuple[Completion, dict[str, float]]:
-        """`complete` for an OpenAI-compatible server, with its own fields in the request.
-
-        Also returns the log-probabilities of the likeliest first tokens, if asked for them.
-        """
-        extra: dict[str, Any] = {"extra_body": dict(extra_body)} if extra_body else {}
-        if top_logprobs:
-            extra |= {"openai_logprobs": True, "openai_top_logprobs": top_logprobs}
-        completion, details = await (await self._ready()).ask(request, on_text, extra)
-        tokens = details.get("logprobs")
-        candidates = tokens[0]["top_logprobs"] if tokens else []
-        # Reversed, so that of two tokens with the same text the likelier is kept.
-        return completion, {c["token"]: c["logprob"] for c in reversed(candidates)}
+        return await (await self._ready()).ask(request, on_text)
 
     async def aclose(self) -> None:
         """Also closes the connection, for every model that shares it."""
@@ -87,12 +63,6 @@ class RemoteModel:
         except Exception as error:
             reason = " ".join(redact(str(error), endpoint.key).split())
         raise ModelError("refused", f"{endpoint.label} is not set up.", reason)
-
-
-def compatible_model(name: str, url: str, key: str | None, limits: Limits) -> RemoteModel:
-    """A model on an OpenAI-compatible server, outside any pool. Close it with `aclose`."""
-    endpoint = Endpoint(COMPATIBLE, url.split("/")[2], url, key)
-    return RemoteModel(f"{name}@{url}", name, Connection(endpoint, limits))
 
 
 async def look_up_price(endpoint: Endpoint, name: str) -> Price | None:
