@@ -55,8 +55,7 @@ def fit_crowding(features: Features, restates: Head, data: Path) -> float:
                 best[size].append(max(scores[:size]))
     bars = [np.quantile(best[size], 0.9) for size in sizes]
     slope = np.polyfit(np.log(sizes), bars, 1)[0]
-    # Half of it, since a longer talk also holds more true repeats.
-    return round(float(slope / 2), 3)
+    return round(float(slope), 3)
 
 
 def fit_answer_bars(features: Features, other_points: list[sets.Pair]) -> list[float]:

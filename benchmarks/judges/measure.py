@@ -19,6 +19,7 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 from benchmarks.judges import sets
 from moot.api.audit import Audit, audit_talks, parse_talks
 from moot.judges import Judge
+from moot.judges.embeddings import embed, unit
 
 RESAMPLES = 300
 Metric = Callable[[Any, Any], float]
@@ -82,6 +83,20 @@ def restatement(data: Path, part: sets.Part, judge: str) -> Iterator[str]:
     yield f"Perspectrum: {on_pairs(sets.perspectrum(data, part), judge, **metrics)}"
 
 
+def cosine(data: Path, part: sets.Part, judge: str) -> Iterator[str]:
+    """A yardstick that is no judge: the cosine with the question's direction taken out."""
+    if judge != "local":
+        return
+    for name, pairs in (("ArgKP", sets.argkp), ("Perspectrum", sets.perspectrum)):
+        cases, scores = pairs(data, part), []
+        for pair in cases:
+            topic, *texts = embed([pair.topic, pair.earlier, pair.later])
+            a, b = (unit(text - (text @ topic) * topic) for text in texts)
+            scores.append(a @ b)
+        truth, groups = [pair.label for pair in cases], [pair.group for pair in cases]
+        yield f"{name}: AUC {figure(roc_auc_score, truth, scores, groups)}"
+
+
 def long_talks(data: Path, part: sets.Part, judge: str) -> Iterator[str]:
     """Every point on a topic once, and then each paraphrase, in one talk."""
     talks, truth, groups = [], [], []
@@ -134,9 +149,9 @@ def units(data: Path, part: sets.Part, judge: str) -> Iterator[str]:
     ]
     truth, found, groups = [], [], []
     for row, audit in zip(texts, audit_all(talks, judge), strict=True):
-        for unit in row["units"]:
-            read = (each.kind for each in audit.turns[0].units if each.text in unit["text"])
-            truth.append(kinds.get(unit["role"], "challenge"))
+        for given in row["units"]:
+            read = (each.kind for each in audit.turns[0].units if each.text in given["text"])
+            truth.append(kinds.get(given["role"], "challenge"))
             # The set counts a concession to the other side as an attack on the claim.
             found.append(next(read, "none").replace("concession", "challenge"))
             groups.append(row["id"])
@@ -167,7 +182,7 @@ def progress(data: Path, part: sets.Part, judge: str) -> Iterator[str]:
 
 TASKS = {
     task.__name__: task
-    for task in (restatement, long_talks, agreement, answers, concession, units, progress)
+    for task in (restatement, cosine, long_talks, agreement, answers, concession, units, progress)
 }
 
 

@@ -1,4 +1,7 @@
-"""Time the local judge: python -m benchmarks.judges.speed --data DIR"""
+"""Time the local judge: python -m benchmarks.judges.speed --data DIR
+
+Times are processor time over all threads, so that a busy machine distorts them less.
+"""
 
 import argparse
 import asyncio
@@ -35,9 +38,9 @@ def main() -> None:
             async for _ in audit_talks(talks):
                 pass
 
-        started = time.perf_counter()
+        started = time.process_time()
         asyncio.run(run())
-        return time.perf_counter() - started
+        return time.process_time() - started
 
     seconds([talk(2, 20)])
     print(f"A 75-word statement: {seconds([talk(100, 75)]) * 10:.1f} ms", flush=True)

@@ -89,6 +89,12 @@ async def test_mood_is_no_side():
     assert room.ledger == []
 
 
+async def test_a_side_is_the_same_however_it_is_typed():
+    room = Room()
+    await room.sides(["FOR", "for", "For.", "ＦＯＲ"])
+    assert (room.ledger, room.transcript.sides) == ([], {"for": 4})
+
+
 async def test_the_window_narrows_who_counts():
     for window, last_dissents in ((0, False), (3, True)):
         room = Room(dissent_window=window)

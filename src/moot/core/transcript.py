@@ -6,6 +6,7 @@ Appending and every lookup take time that does not grow with the length of the t
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from moot.core.question import NEUTRAL, Question
 from moot.core.reading import Reading
@@ -19,7 +20,7 @@ _CLAIMS_PER_TERM = 8
 
 def side_of(stance: str | None) -> str | None:
     """A stance in a form that can be compared. NEUTRAL is no side."""
-    side = " ".join((stance or "").casefold().split())
+    side = " ".join(normalize("NFKC", stance or "").casefold().split()).rstrip(".")
     return side if side not in ("", NEUTRAL.casefold()) else None
 
 

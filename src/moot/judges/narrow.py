@@ -1,5 +1,6 @@
 """The question that a small model is asked, and read by its first token's probabilities."""
 
+import re
 from dataclasses import dataclass
 
 from moot.core.calls import Completion, Message, ModelError, Request
@@ -9,6 +10,14 @@ from moot.core.text import key_sentences
 _SENTENCES = 3
 _CHARACTERS = 500
 _OPTION_CHARACTERS = 80
+_YES_BIAS = 1.5  # The embedded model says Yes about this much too readily, in odds.
+_OPPOSITE_MOTIONS = (
+    (re.compile(r"(?<=\bshould )(?:not|never) ", re.I), ""),
+    (re.compile(r"(?<=\bshould )(?:ban|prohibit|outlaw|forbid|criminali[sz]e)\b", re.I), "allow"),
+    (re.compile(r"(?<=\bshould )(?:abolish|abandon|end|close|scrap|cancel)\b", re.I), "keep"),
+    (re.compile(r"(?<=\bbe )(?:banned|prohibited|outlawed|illegal)\b", re.I), "allowed"),
+    (re.compile(r"(?<=\bbe )(?:abolished|abandoned|ended|closed|scrapped)\b", re.I), "kept"),
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,8 @@ class StanceQuestion:
         shares = {reply: completion.probabilities.get(reply, 0) for reply in self.stances}
         if not any(shares.values()):
             raise ModelError("unreadable", "The judge gave none of the answers that it could.")
+        if "Yes" in shares:
+            shares["Yes"] /= _YES_BIAS
         return self.stances[max(shares, key=shares.__getitem__)]
 
 
@@ -28,9 +39,10 @@ def stance_question(text: str, question: Question) -> StanceQuestion | None:
     """None for open and number questions, which have no stances to choose from."""
     said, topic = _quoted(" ".join(key_sentences(text, _SENTENCES))), _quoted(question.text)
     if question.kind == "motion":
-        stances = {"Yes": FOR, "No": AGAINST}
+        opposite = _opposite(topic)
+        stances = {"Yes": AGAINST, "No": FOR} if opposite else {"Yes": FOR, "No": AGAINST}
         prompt = (
-            f"Motion: {topic}\nArgument: {said}\n"
+            f"Motion: {opposite or topic}\nArgument: {said}\n"
             "Does the argument support the motion? Answer Yes or No."
         )
     elif question.kind == "choice":
@@ -46,6 +58,14 @@ def stance_question(text: str, question: Question) -> StanceQuestion | None:
         return None
     messages = (Message(role="user", content=prompt),)
     return StanceQuestion(Request(messages=messages, max_tokens=1, choices=tuple(stances)), stances)
+
+
+def _opposite(motion: str) -> str | None:
+    """A small model hears praise of a thing as support for banning it, so ask the other way."""
+    for pattern, replacement in _OPPOSITE_MOTIONS:
+        if pattern.search(motion):
+            return pattern.sub(replacement, motion, count=1)
+    return None
 
 
 def _quoted(text: str, limit: int = _CHARACTERS) -> str:
