@@ -1,6 +1,6 @@
 """Time the local judge: python -m benchmarks.judges.speed --data DIR
 
-Times are processor time over all threads, so that a busy machine distorts them less.
+A time is the lesser of clock and processor time, so that a busy machine distorts it less.
 """
 
 import argparse
@@ -12,6 +12,10 @@ from pathlib import Path
 
 from benchmarks.judges import sets
 from moot.api.audit import Talk, Turn, audit_talks
+
+
+def megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
 
 
 def main() -> None:
@@ -38,17 +42,18 @@ def main() -> None:
             async for _ in audit_talks(talks):
                 pass
 
-        started = time.process_time()
+        clock, processor = time.perf_counter(), time.process_time()
         asyncio.run(run())
-        return time.process_time() - started
+        return min(time.perf_counter() - clock, time.process_time() - processor)
 
     seconds([talk(2, 20)])
     print(f"A 75-word statement: {seconds([talk(100, 75)]) * 10:.1f} ms", flush=True)
     pairs = seconds([talk(2, 20) for _ in range(3000)])
     print(f"3,000 transcripts of two 20-word turns: {pairs:.1f} s", flush=True)
+    print(f"Peak memory so far: {megabytes():.0f} MB", flush=True)
     short, long = seconds([talk(500, 20)]), seconds([talk(5000, 20)])
     print(f"500 turns: {short:.1f} s; 5,000 turns: {long:.1f} s; {long / short:.1f} times as long")
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+    print(f"Peak memory: {megabytes():.0f} MB")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from moot.core.calls import Completion, ModelError
+from moot.core.question import Question
 from moot.judges import ModelJudge
+from moot.judges.narrow import stance_question
 from tests.moderator.talks import POINTS, Room
 
 FORM = {"points": [], "replies": [], "agrees": False, "objection": None, "meta": False}
@@ -114,6 +116,18 @@ async def test_a_small_model_is_asked_only_for_a_missing_stance(yes, stance):
     assert (await room.read("Ben", POINTS[3], "C")).stance == "CONDITIONAL"
     assert (await room.read("Ben", "I agree.")).stance is None
     assert [request.choices for request in requests] == [("Yes", "No")]
+
+
+def test_a_small_model_is_asked_about_a_ban_the_other_way_round():
+    asked = stance_question("They are fun.", Question(text="We should ban kites", kind="motion"))
+    assert "We should allow kites" in asked.request.messages[0].content
+    assert asked.stance(Completion(text="", probabilities={"Yes": 0.9, "No": 0.1})) == "AGAINST"
+
+
+def test_a_small_model_picks_an_option_by_its_letter():
+    question = Question(text="Which?", kind="choice", options=("Tram", "Bus"))
+    answer = Completion(text="", probabilities={"A": 0.2, "B": 0.8})
+    assert stance_question("Buses are flexible.", question).stance(answer) == "Bus"
 
 
 async def test_polite_argument_is_no_meta_debate_on_the_models_word():

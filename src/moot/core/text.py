@@ -61,7 +61,7 @@ def stem(word: str) -> str:
     return root if len(root) >= 3 else word
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def terms(text: str) -> frozenset[str]:
     """Stems of the content words. Scripts without spaces give pairs of characters instead."""
     found: set[str] = set()
@@ -80,7 +80,7 @@ def overlap(a: str, b: str) -> float:
     return shared / (len(first) + len(second) - shared) if shared else 0.0
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _vocabulary(text: str) -> frozenset[str]:
     return terms(text) if _UNSPACED.search(text) else frozenset(words(text))
 

@@ -74,7 +74,7 @@ _DATES = re.compile(
 )
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def figures(text: str) -> frozenset[float | str]:
     """Numbers, however they are spelled, their units of time, and dates."""
     text = _REFERENCE.sub(" ", plain(text))
@@ -95,7 +95,7 @@ def figures(text: str) -> frozenset[float | str]:
     return frozenset(found)
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def negated(text: str) -> bool:
     return bool(NEGATION.search(plain(text)))
 
@@ -150,7 +150,7 @@ def _denies(a: str, b: str) -> bool:
     return bool((heads & terms(b)) - {term for scope in _scopes(b) for term in scope})
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _scopes(text: str) -> list[list[str]]:
     """For each negation, the terms from there to the end of its clause."""
     text = plain(text)
@@ -162,7 +162,7 @@ def _scopes(text: str) -> list[list[str]]:
     return [scope for scope in scopes if scope]
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def _stems(text: str) -> frozenset[str]:
     return frozenset(map(stem, words(text)))
 

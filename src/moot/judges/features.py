@@ -50,19 +50,26 @@ class Profile(NamedTuple):
 
 class States(NamedTuple):
     gist: Vectors
-    tokens: np.ndarray
+    coded: np.ndarray
+    """Token vectors in one byte a number, so that a long talk's fit in the cache."""
+    scales: Vectors
     content: np.ndarray
     """Which tokens are neither stop words nor punctuation."""
+
+    @property
+    def tokens(self) -> Vectors:
+        vectors: Vectors = self.coded * self.scales
+        return vectors
 
 
 class Features:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._stop_tokens = frozenset(embedder.token_ids(" ".join([*STOP_WORDS, *_PUNCTUATION])))
-        # Sizes keep the caches near 100 MB for ordinary sentences.
-        self._states = lru_cache(maxsize=2048)(self._compute_states)
+        # Sizes keep the caches under 150 MB for ordinary sentences.
+        self._states = lru_cache(maxsize=10_000)(self._compute_states)
         self._profile = lru_cache(maxsize=512)(self._compute_profile)
-        self._focus = lru_cache(maxsize=20_000)(self._compute_focus)
+        self._focus = lru_cache(maxsize=12_000)(self._compute_focus)
         self._topic = lru_cache(maxsize=64)(self._compute_topic)
         self.of_remark = lru_cache(maxsize=256)(self._of_remark)
         self._knows = lru_cache(maxsize=20_000)(self._is_known)
@@ -135,18 +142,20 @@ class Features:
         vectors, ids = self._embedder.token_vectors(text), self._embedder.token_ids(text)
         inner = slice(1, min(len(ids) - 1, _KEPT_TOKENS)) if len(ids) > 2 else slice(None)
         content = np.array([token not in self._stop_tokens for token in ids[inner]])
-        return States(unit(vectors.mean(axis=0)), vectors[inner].astype(np.float16), content)
+        scales = np.abs(vectors[inner]).max(axis=1, keepdims=True) / 127
+        coded = np.rint(vectors[inner] / scales).astype(np.int8)
+        return States(unit(vectors.mean(axis=0)), coded, scales, content)
 
     def _compute_topic(self, question: str) -> tuple[Vectors, Vectors]:
-        gist, tokens, _ = self._states(question)
+        gist, tokens = self.gist(question), self._states(question).tokens
         if not words(question):
             return np.zeros_like(gist), np.zeros((1, len(gist)), np.float32)
-        return gist, unit(tokens.astype(np.float32))
+        return gist, unit(tokens)
 
     def _compute_profile(self, text: str, question: str) -> Profile:
         topic, topic_tokens = self._topic(question)
         states = self._states(text)
-        tokens = states.tokens.astype(np.float32)
+        tokens = states.tokens
         apart = 1 - (unit(tokens) @ topic_tokens.T).max(axis=1)
         weight = np.clip(apart, _LEAST_WEIGHT, 1) ** 2 * np.linalg.norm(tokens, axis=1)
         weights = np.array([weight, weight * (states.content + 1e-3)], np.float32)

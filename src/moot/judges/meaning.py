@@ -84,7 +84,9 @@ class MeaningSense:
             return self._words.match(point, earlier, question)
         nearness = self._features.nearness([point], [earlier[i] for i in comparable], question)[0]
         crowding = self._heads.crowding * math.log(min(len(comparable), _MOST_CROWDED))
-        closest = (comparable[i] for i in np.argsort(-nearness, kind="stable")[:_SHORT_LIST])
+        first, *others = np.argsort(-nearness, kind="stable")[:_SHORT_LIST]
+        least_near = nearness[first] - _NEAR_THE_BEST / 2
+        closest = (comparable[i] for i in (first, *others) if nearness[i] >= least_near)
         ranked = sorted((self._novelty(point, earlier[i], question, crowding), i) for i in closest)
         limit = self._thresholds.judge_restated_novelty
         for novelty, index in ranked:
@@ -104,7 +106,7 @@ class MeaningSense:
         for sentence, nearness in enumerate(self._features.nearness(said, claims, question)):
             likeness = {
                 int(claim): self._features.likeness(claims[claim], said[sentence], question)
-                for claim in _nearest(nearness, bar / 2)
+                for claim in _nearest(nearness, max(bar / 2, nearness.max() - _NEAR_THE_BEST))
             }
             # A sentence answers a second claim only if that is nearly as close as the first.
             least = max(bar, max(likeness.values(), default=0) - _NEAR_THE_BEST)

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from moot.core import text as prose
 
-plain = lru_cache(maxsize=16_384)(prose.plain)
+plain = lru_cache(maxsize=8192)(prose.plain)
 
 AGREEMENT_PHRASES = (
     "you're right", "exactly", "I agree", "you nailed it", "you hit the nail",
@@ -120,7 +120,7 @@ def gives_evidence(sentence: str) -> bool:
     return bool(_EVIDENCE.search(plain(sentence)))
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def substance(sentence: str) -> frozenset[str]:
     """The terms that are left once courtesies and words of assent are taken out."""
     text = _COURTESIES.sub(" ", _CONCESSION.sub(" ", _AGREEMENT.sub(" ", plain(sentence))))
