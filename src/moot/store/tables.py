@@ -45,6 +45,59 @@ events = Table(
     Column("body", Text, nullable=False),
 )
 
+# A server stopped while it held the run, which then had `seq` events. The next one resumes it.
+handovers = Table(
+    "handovers",
+    metadata,
+    Column("run_id", String(32), ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("seq", Integer, nullable=False),
+)
+
+# Hashes of an idempotency key and of the request that first came with it.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("key", String(64), primary_key=True),
+    Column("request", String(64), nullable=False),
+    Column("run_id", String(32), ForeignKey("runs.id", ondelete="CASCADE"), nullable=False),
+    Index("receipts_by_run", "run_id"),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", String(32), primary_key=True),
+    Column("expires_at", String(32), nullable=False),
+    Column("body", Text, nullable=False),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", String(128), primary_key=True),
+    Column("created_at", String(32), nullable=False),
+    # Everything but the messages, as JSON, so that an import keeps fields that Moot doesn't know.
+    Column("header", Text, nullable=False),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column(
+        "conversation_id",
+        String(128),
+        ForeignKey("conversations.id", ondelete="CASCADE"),
+        nullable=False,
+    ),
+    # Null for an imported message.
+    Column("run_id", String(32), ForeignKey("runs.id", ondelete="CASCADE")),
+    # Null for the panel's reply, which is read from its run's events.
+    Column("body", Text),
+    Index("messages_by_conversation", "conversation_id"),
+    Index("messages_by_run", "run_id"),
+)
+
 
 def _derived(name: str, *columns: Column[Any]) -> Table:
     """A table for analysts. Its rows are written in the same transaction as their events."""

@@ -1,0 +1,1 @@
+"""Panels for other programs: HTTP routes and MCP tools, all views of one `Service`."""

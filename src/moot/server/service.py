@@ -1,0 +1,241 @@
+"""The one object behind every route and tool. It takes runs by their whole ids only."""
+
+import asyncio
+import logging
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Sequence
+from contextlib import aclosing, suppress
+from functools import partial
+from typing import Any, Self, TypeVar
+
+from moot.api.client import Moot
+from moot.api.options import changed, prepare
+from moot.core.errors import InputError, MootError
+from moot.core.events import Event, Passing, RunFinished, RunStarted
+from moot.core.history import settings_of, verdict_of
+from moot.core.question import Exchange
+from moot.core.verdict import Verdict
+from moot.engine.runner import Run
+from moot.inputs.documents import read_document
+from moot.protocols.registry import find_protocol
+from moot.server.carrier import Carrier, InProcessCarrier
+from moot.server.following import follow
+from moot.server.limits import Busy, Conflict
+from moot.server.offer import Offer
+from moot.server.requests import DecisionRequest, MessageRequest, RunRequest, Spending
+from moot.server.wakeups import PollingWakeups, Wakeups
+from moot.store import progress, receipts, uploads
+from moot.store.store import RunBusy, UnknownRun
+
+log = logging.getLogger("moot.server")
+T = TypeVar("T")
+Link = Callable[[str], str]
+"""Files a new run's id before it begins. Returns that id, or an earlier run's to use instead."""
+
+_LETTING_GO_SECONDS = (0.02, 0.1, 0.5)
+
+
+class Service:
+    """Use it with `async with`: entering resumes unfinished runs, and leaving hands them over."""
+
+    def __init__(
+        self,
+        moot: Moot,
+        offer: Offer,
+        wakeups: Wakeups | None = None,
+        carrier: Carrier | None = None,
+    ) -> None:
+        self.moot = moot
+        self.store = moot.store
+        self.offer = offer
+        self._wakeups = wakeups or PollingWakeups(self.store)
+        self._carrier = carrier or InProcessCarrier(moot, offer.limits, self._wakeups)
+        self._detached: set[asyncio.Task[Any]] = set()
+
+    async def __aenter__(self) -> Self:
+        for run_id in await asyncio.to_thread(progress.unattended, self.store):
+            try:
+                if not (await self.standing(run_id)).verdict.awaits:
+                    await self._reopen(run_id, Spending())
+                    log.info("Resumed run %s.", run_id)
+            except RunBusy:
+                continue
+            except MootError as error:
+                log.warning("Run %s can't be resumed: %s", run_id, error)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await asyncio.gather(*self._detached, return_exceptions=True)
+        await self._carrier.aclose()
+
+    async def start(
+        self,
+        request: RunRequest,
+        *,
+        key: str | None = None,
+        history: Sequence[Exchange] = (),
+        link: Link | None = None,
+    ) -> Verdict:
+        """`key` is an idempotency key: the same request with it again gets the same run."""
+        if key is not None:
+            said = [request.model_dump_json(), *(each.model_dump_json() for each in history)]
+            receipt = receipts.Receipt.of(key, "".join(said))
+            if earlier := await asyncio.to_thread(receipts.find, self.store, receipt):
+                return await self.verdict(earlier)
+            link = partial(receipts.keep, self.store, receipt)
+
+        async def store_run() -> Run:
+            run = await self.moot.runner.start(*await self._prepare(request, history))
+            run.journal.watched = request.stream_text
+            return run
+
+        return await self._apart(self._launch(store_run, link))
+
+    async def resume(self, run_id: str, request: Spending) -> Verdict:
+        """Carry on with a run that was paused, cancelled, or cut short by its budget."""
+        with self._carrier.room():
+            return await self._amend(run_id, partial(self._reopen, run_id, request))
+
+    async def retry(self, run_id: str, request: Spending) -> Verdict:
+        """Ask the failed seats again, in a linked run."""
+        await self.standing(run_id)
+        caps = await self._caps(run_id, request)
+        return await self._apart(self._launch(partial(self.moot.fork, run_id, {}, caps)))
+
+    async def say(self, run_id: str, request: MessageRequest) -> Verdict:
+        async def speak() -> Verdict:
+            await self.moot.say(run_id, request.text, request.kind)
+            return await (
+                self._reopen(run_id, Spending()) if request.resume else self.verdict(run_id)
+            )
+
+        if not (verdict := (await self.standing(run_id)).verdict).awaits:
+            raise Conflict(f"Run {run_id} is not waiting for a person: it is {verdict.status}.")
+        with self._carrier.room():
+            return await self._amend(run_id, speak)
+
+    async def decide(self, run_id: str, request: DecisionRequest) -> Verdict:
+        status = (await self.standing(run_id)).verdict.status
+        if status not in ("needs_human", "decided"):
+            raise Conflict(f"Run {run_id} is {status}: it has nothing to decide.")
+        decide = partial(self.moot.decide, run_id, request.choice, request.reason, request.by)
+        return await self._amend(run_id, decide)
+
+    async def cancel(self, run_id: str) -> Verdict:
+        await self.standing(run_id)
+        try:
+            return await self._apart(self.moot.runner.cancel(run_id))
+        except UnknownRun:
+            raise
+        except InputError as error:
+            raise Conflict(str(error)) from None
+
+    async def delete(self, run_id: str) -> None:
+        """Remove a run for good, stopping it first if need be."""
+        if (await self.standing(run_id)).verdict.status == "running":
+            with suppress(Conflict):
+                await self.cancel(run_id)
+        await self._amend(run_id, partial(self.moot.delete, run_id))
+
+    async def upload(self, name: str, data: bytes) -> uploads.Upload:
+        notices: list[str] = []
+        document = await asyncio.to_thread(read_document, name, data, notices.append)
+        most = self.offer.limits.uploads
+        if upload := await asyncio.to_thread(uploads.add, self.store, document, notices, most):
+            return upload
+        raise Busy(f"The server already keeps {most} uploads. Delete some, or let them expire.")
+
+    async def standing(self, run_id: str) -> progress.Standing:
+        return await asyncio.to_thread(progress.standing, self.store, run_id)
+
+    async def events(self, run_id: str) -> list[Event]:
+        return (await asyncio.to_thread(progress.tail, self.store, run_id, 0))[0]
+
+    async def verdict(self, run_id: str) -> Verdict:
+        """For an unfinished run, with what it has used so far."""
+        verdict = (await self.standing(run_id)).verdict
+        return verdict if verdict.finished else verdict_of(await self.events(run_id))
+
+    def follow(
+        self, run_id: str, after: int = 0, *, text: bool = False, through_pauses: bool = False
+    ) -> aclosing[AsyncGenerator[Event | Passing, None]]:
+        """Every stored event past `after`, once and in order, until the run ends or pauses.
+
+        `text` adds replies as they arrive and downloads, if this process is driving the run.
+        """
+        sources = (self.store, self._wakeups, self._carrier.live)
+        return aclosing(follow(*sources, run_id, after, text=text, through_pauses=through_pauses))
+
+    async def outcome(self, run_id: str) -> Verdict:
+        """Wait for the run to end or pause."""
+        last = None
+        async with self.follow(run_id) as events:
+            async for event in events:
+                last = event
+        return last.verdict if isinstance(last, RunFinished) else await self.verdict(run_id)
+
+    async def _prepare(
+        self, request: RunRequest, history: Sequence[Exchange]
+    ) -> tuple[RunStarted, tuple[str, ...]]:
+        options = self.offer.options(request)
+        earlier = await self.events(request.follow) if request.follow else []
+        given = [
+            await asyncio.to_thread(uploads.get, self.store, i) for i in request.documents or ()
+        ]
+        options["documents"] = [upload.document for upload in given]
+        start, _ = prepare(request.question, options, self.moot.config, earlier)
+        if history:
+            question = start.question.model_copy(update={"history": tuple(history)})
+            start = start.model_copy(update={"question": question})
+        start = self.offer.admit(start)
+        if planner := getattr(find_protocol(start.settings.protocol), "planner", None):
+            planner(start)  # A protocol refuses here what it could not carry out.
+        return start, tuple(notice for upload in given for notice in upload.notices)
+
+    async def _launch(
+        self, store_run: Callable[[], Awaitable[Run]], link: Link | None = None
+    ) -> Verdict:
+        with self._carrier.room():
+            run = await store_run()
+            run_id, filed = run.journal.run_id, None
+            try:
+                filed = await asyncio.to_thread(link, run_id) if link else run_id
+            finally:
+                if filed != run_id:
+                    run.release.close()
+                    await asyncio.to_thread(self.store.delete, run_id)
+            if filed != run_id:
+                return await self.verdict(filed)
+            self._carrier.carry(run)
+            return verdict_of(run.journal.events)
+
+    async def _reopen(self, run_id: str, request: Spending) -> Verdict:
+        run = await self.moot.reopen(run_id, await self._caps(run_id, request))
+        if isinstance(run, Verdict):
+            raise Conflict(f"Run {run_id} is {run.status}, and has nothing left to do.")
+        self._carrier.carry(run)
+        return verdict_of(run.journal.events)
+
+    async def _caps(self, run_id: str, request: Spending) -> dict[str, object]:
+        return self.offer.caps(changed(settings_of(await self.events(run_id)), dict(request)))
+
+    async def _amend(self, run_id: str, change: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """A driver stores a run's last event just before it lets go, so wait for that moment."""
+        for seconds in _LETTING_GO_SECONDS:
+            await self.standing(run_id)
+            try:
+                result = await self._apart(change())
+            except RunBusy:
+                if (await self.standing(run_id)).verdict.status == "running":
+                    break
+                await asyncio.sleep(seconds)
+            else:
+                self._wakeups.wake(run_id)
+                return result
+        raise Conflict(f"Run {run_id} is under way. Wait for it, or cancel it.")
+
+    async def _apart(self, work: Coroutine[Any, Any, T]) -> T:
+        """Finish the work even if the caller gives up, or a run could be held and never driven."""
+        task = asyncio.create_task(work)
+        self._detached.add(task)
+        task.add_done_callback(self._detached.discard)
+        return await asyncio.shield(task)
