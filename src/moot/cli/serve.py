@@ -1,10 +1,11 @@
 """Commands that serve panels to other programs."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from moot.cli.flags import PanelFlags, pairs, with_panel_flags
+from moot.cli.flags import AsJson, PanelFlags, pairs, with_panel_flags
 
 if TYPE_CHECKING:
     from moot.server.limits import Limits
@@ -39,6 +40,41 @@ def serve(
     from moot.server import process
 
     process.run(process.serve(panel_flags.options(), _limits(limit), host, port, allow_host or ()))
+
+
+@commands.command()
+@with_panel_flags
+def mcp(panel_flags: PanelFlags, limit: LimitFlags = None) -> None:
+    """Serve panels as MCP tools, over standard input and output."""
+    from moot.server import process
+
+    process.run(process.serve_mcp(panel_flags.options(), _limits(limit)))
+
+
+@commands.command("import")
+def import_(
+    path: Annotated[Path, typer.Argument(help="llm-council's folder, or one conversation's file.")],
+    as_json: AsJson = False,
+) -> None:
+    """Bring in llm-council's stored conversations. Importing twice adds nothing."""
+    import asyncio
+    import sys
+
+    from moot.api.importing import import_conversations
+    from moot.cli.session import call, report
+    from moot.reports.blocks import Paragraph, printable
+    from moot.reports.wording import counted
+
+    result = call(lambda moot: asyncio.to_thread(import_conversations, moot.store, path))
+    for failure in result.failed:
+        print(f"moot: {printable(failure.error)}", file=sys.stderr)
+    told = (
+        f"Imported {counted(len(result.imported), 'conversation')}. "
+        f"Already here: {len(result.unchanged)}. Left out: {len(result.failed)}."
+    )
+    report(result, [Paragraph(told)], as_json)
+    if result.failed:
+        raise typer.Exit(2)
 
 
 def _limits(given: list[str] | None) -> "Limits":

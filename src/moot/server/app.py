@@ -3,11 +3,16 @@
 from typing import Any
 
 from fastapi import FastAPI
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.routing import Route
 
 from moot.api.options import moot_version
-from moot.server.errors import handle_errors, problems
+from moot.server.chat import routes as chat
+from moot.server.council import routes as council
+from moot.server.errors import OpenAIProblem, handle_errors, problems
 from moot.server.guards import Access, Guard
-from moot.server.routes import about, documents, runs
+from moot.server.mcp.tools import mcp_server
+from moot.server.routes import about, audits, documents, runs
 from moot.server.service import Service
 
 _ANY_ROUTE = (400, 401, 403, 413, 422, 503)
@@ -15,7 +20,15 @@ _ANY_ROUTE = (400, 401, 403, 413, 422, 503)
 
 def create_app(service: Service, access: Access) -> FastAPI:
     """Whoever serves it keeps the service open meanwhile."""
+    tools = mcp_server(service)
+    mcp = tools.streamable_http_app(
+        stateless_http=True,  # A run's id is all the state that a client needs.
+        max_request_body_size=service.offer.limits.body_bytes,
+        # The guard makes these checks, for every route alike.
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
     app = FastAPI(
+        lifespan=lambda _: tools.session_manager.run(),
         title="Moot",
         summary="Put a question to a panel of language models.",
         version=moot_version(),
@@ -25,8 +38,10 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for module in (about, runs, documents):
+    for module in (about, runs, documents, audits, council):
         app.include_router(module.router, responses=problems(*_ANY_ROUTE))
+    app.include_router(chat.router, responses=problems(*_ANY_ROUTE, shape=OpenAIProblem))
+    app.router.routes.append(Route("/mcp", mcp, methods=["POST"]))
     handle_errors(app)
     app.add_middleware(Guard, access=access, limits=service.offer.limits)
     if access.token:

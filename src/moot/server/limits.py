@@ -20,6 +20,7 @@ class Limits(Record):
     statements: int = Field(50, ge=1, description="Statements at a roundtable or in a jury.")
     juries: int = Field(20, ge=1, description="Juries in a study.")
     turns: int = Field(1000, ge=1, description="Turns in the transcripts of one audit.")
+    audits: int = Field(4, ge=1, description="Audits under way at once.")
     running: int = Field(128, ge=1, description="Runs carried out at once.")
     waiting: int = Field(256, ge=0, description="Runs that wait for their turn.")
 

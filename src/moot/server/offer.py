@@ -26,7 +26,7 @@ _BOUNDED = {
 # A request's field that is in neither list never reaches the engine.
 _HARMLESS = (
     *("options", "motion", "number", "tolerance"),
-    *("sides", "mode", "seed", "budget", "max_calls"),
+    *("sides", "mode", "seed", "temperature", "budget", "max_calls"),
 )
 
 

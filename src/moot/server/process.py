@@ -21,6 +21,7 @@ from moot.protocols.registry import find_protocol
 from moot.server.app import create_app
 from moot.server.guards import Access
 from moot.server.limits import Limits
+from moot.server.mcp.tools import mcp_server
 from moot.server.offer import Offer
 from moot.server.service import Service
 
@@ -59,6 +60,12 @@ async def serve(flags: Options, limits: Limits, host: str, port: int, names: Seq
                 for number in (signal.SIGINT, signal.SIGTERM):
                     signal.signal(number, server.handle_exit)
                 await server.serve([listening])
+
+
+async def serve_mcp(flags: Options, limits: Limits) -> None:
+    """Over standard input and output, until the client closes them."""
+    async with Moot() as moot, open_service(moot, flags, limits) as service:
+        await mcp_server(service).run_stdio_async()
 
 
 def http_server(service: Service, access: Access) -> uvicorn.Server:

@@ -43,6 +43,7 @@ class Seating(Spending):
     """One of the server's models."""
     seats: Count | None = None
     seed: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     stream_text: bool = False
     """Have providers stream from the first call, for a reader who is about to connect."""
 
@@ -81,3 +82,10 @@ class DecisionRequest(Request):
     """An option's number, or the choice in your own words."""
     reason: Words
     by: Name | None = None
+
+
+class AuditRequest(Request):
+    transcript: Text
+    """JSON Lines, a list of chat messages as JSON, or "Name: text" lines."""
+    question: Words | None = None
+    """For a transcript that carries none."""

@@ -2,21 +2,23 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from pydantic_core import to_json
+
 from moot.api.client import Moot
-from moot.api.options import changed, prepare
+from moot.api.options import changed
 from moot.core.errors import InputError, MootError
-from moot.core.events import Event, Passing, RunFinished, RunStarted
+from moot.core.events import Event, Passing, RunFinished
 from moot.core.history import settings_of, verdict_of
-from moot.core.question import Exchange
 from moot.core.verdict import Verdict
 from moot.engine.runner import Run
 from moot.inputs.documents import read_document
-from moot.protocols.registry import find_protocol
+from moot.server.admission import Background, admit_run
+from moot.server.auditing import Auditor
 from moot.server.carrier import Carrier, InProcessCarrier
 from moot.server.following import follow
 from moot.server.limits import Busy, Conflict
@@ -47,6 +49,7 @@ class Service:
         self.moot = moot
         self.store = moot.store
         self.offer = offer
+        self.audit = Auditor(moot, offer)
         self._wakeups = wakeups or PollingWakeups(self.store)
         self._carrier = carrier or InProcessCarrier(moot, offer.limits, self._wakeups)
         self._detached: set[asyncio.Task[Any]] = set()
@@ -70,21 +73,23 @@ class Service:
     async def start(
         self,
         request: RunRequest,
+        background: Background | None = None,
         *,
         key: str | None = None,
-        history: Sequence[Exchange] = (),
         link: Link | None = None,
     ) -> Verdict:
         """`key` is an idempotency key: the same request with it again gets the same run."""
+        given = background or Background()
         if key is not None:
-            said = [request.model_dump_json(), *(each.model_dump_json() for each in history)]
-            receipt = receipts.Receipt.of(key, "".join(said))
+            receipt = receipts.Receipt.of(key, to_json([request, given]).decode())
             if earlier := await asyncio.to_thread(receipts.find, self.store, receipt):
                 return await self.verdict(earlier)
             link = partial(receipts.keep, self.store, receipt)
 
         async def store_run() -> Run:
-            run = await self.moot.runner.start(*await self._prepare(request, history))
+            run = await self.moot.runner.start(
+                *await admit_run(self.moot, self.offer, request, given)
+            )
             run.journal.watched = request.stream_text
             return run
 
@@ -172,24 +177,6 @@ class Service:
             async for event in events:
                 last = event
         return last.verdict if isinstance(last, RunFinished) else await self.verdict(run_id)
-
-    async def _prepare(
-        self, request: RunRequest, history: Sequence[Exchange]
-    ) -> tuple[RunStarted, tuple[str, ...]]:
-        options = self.offer.options(request)
-        earlier = await self.events(request.follow) if request.follow else []
-        given = [
-            await asyncio.to_thread(uploads.get, self.store, i) for i in request.documents or ()
-        ]
-        options["documents"] = [upload.document for upload in given]
-        start, _ = prepare(request.question, options, self.moot.config, earlier)
-        if history:
-            question = start.question.model_copy(update={"history": tuple(history)})
-            start = start.model_copy(update={"question": question})
-        start = self.offer.admit(start)
-        if planner := getattr(find_protocol(start.settings.protocol), "planner", None):
-            planner(start)  # A protocol refuses here what it could not carry out.
-        return start, tuple(notice for upload in given for notice in upload.notices)
 
     async def _launch(
         self, store_run: Callable[[], Awaitable[Run]], link: Link | None = None

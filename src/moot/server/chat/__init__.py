@@ -1,0 +1,1 @@
+"""A panel as a model behind OpenAI's Chat Completions API."""

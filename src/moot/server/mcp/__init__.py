@@ -1,0 +1,1 @@
+"""Panels as tools for an MCP client."""
