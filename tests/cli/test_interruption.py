@@ -37,3 +37,11 @@ def test_resume_after_a_signal_repeats_no_finished_call(cli, name, status):
     assert verdict["final_vote"] == {"FOR": 2, "AGAINST": 1}
     asked = [body["model"] for body in server.bodies]
     assert (asked.count("FOR-0"), asked.count("FOR-1")) == (1, 1)
+
+
+def test_a_reader_that_goes_away_interrupts_the_run_quietly(cli, voters):
+    with spawn("ask", "Go?", "--motion", "--events", *seats(voters, "FOR-0", "FOR-1")) as process:
+        process.stdout.close()
+        errors = process.stderr.read()
+    assert (process.returncode, "Traceback" in errors) == (130, False)
+    assert voters.bodies == []

@@ -72,7 +72,10 @@ def test_stances(said, stance):
     assert answers.read_position(said, MOTION) == stance
 
 
-@pytest.mark.parametrize("said", ["not for", "for or against", "Yes, if tested", "No idea"])
+@pytest.mark.parametrize(
+    "said",
+    ["not for", "for or against", "Yes, if tested", "FOR, but only after an audit", "No idea"],
+)
 def test_an_unclear_stance_is_not_guessed(said):
     with pytest.raises(Unreadable):
         answers.read_position(said, MOTION)
@@ -86,6 +89,11 @@ def test_an_unclear_stance_is_not_guessed(said):
         ("1 200", 1200),
         ("about 3 million users", 3e6),
         ("$5m", 5e6),
+        ("1.2 M", 1.2e6),
+        ("$3 B", 3e9),
+        ("3 millions", 3e6),
+        ("2 hundred thousand", 2e5),
+        ("5 lakh", 5e5),
         ("−4.5", -4.5),
         ("-$20", -20),
         ("1e3", 1000),
@@ -119,9 +127,38 @@ def test_an_impossible_confidence_is_refused(said):
         answers.read_confidence(said)
 
 
-@pytest.mark.parametrize("said", [None, "", "None.", "null", "N/A", "No objections.", False])
+@pytest.mark.parametrize(
+    "said",
+    [
+        None,
+        "",
+        "None.",
+        "null",
+        "N/A",
+        False,
+        "No objections from me.",
+        "No concerns.",
+        "None identified.",
+        "None - I agree.",
+        "I don't object.",
+        "No blocking objection; the plan is sound.",
+    ],
+)
 def test_ways_of_having_no_objection(said):
-    assert answers.read_remark(said) is None
+    assert answers.read_objection(said) is None
+
+
+@pytest.mark.parametrize(
+    "said", ["None of these is safe.", "No backups exist.", "No objection, but it is illegal."]
+)
+def test_objections_that_start_like_none(said):
+    assert answers.read_objection(said) == said
+
+
+def test_a_side_issue_costs_no_vote():
+    reply = 'Set `{"acks": all}` first.\n**Position:** B'
+    assert find_fields(reply, ["text", "position"])["position"] == "B"
+    assert answers.read_confidence("70-80%") is None
 
 
 @pytest.mark.parametrize(

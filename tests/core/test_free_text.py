@@ -47,6 +47,17 @@ def test_negated_objections(text):
         ("As Claude 4.5 Sonnet, I agree.", "As a panel member, I agree."),
         ("I'm an AI developed by OpenAI.", "I'm an AI."),
         ("Orion-2 thinks so, says Security.", "a panel member thinks so, says a panel member."),
+        ("I'm **Claude** and I agree.", "I'm a panel member and I agree."),
+        ("Claude here. As an Anthropic model, I care.", "a panel member here. As a model, I care."),
+        ("I am Claude, Anthropic's AI assistant.", "I am a panel member, a AI assistant."),
+        (
+            "An assistant called Gemini.\nRegards,\nGemini",
+            "An assistant called a panel member.\nRegards,",
+        ),
+        (
+            f"It is known as phi 1.{'6' * 60} in texts.",
+            f"It is known as phi 1.{'6' * 60} in texts.",
+        ),
         ("It is a security matter.", "It is a security matter."),
         ("Try tools such as Gemini, then decide.", "Try tools such as Gemini, then decide."),
         ("Kubernetes was created by Google.", "Kubernetes was created by Google."),

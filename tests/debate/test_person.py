@@ -87,3 +87,13 @@ def test_from_the_command_line(cli, voters):
     assert "The person says: @Ana why?" in cli("show", "last", "--full").out
     assert "1 person" in cli("stats").out
     assert cli("ask", "Go?", "--mode", "supervised").code == 2
+
+
+async def test_a_retry_keeps_what_the_person_said(client):
+    models = [*opponents(), debater("c", says("FOR", FRESH[0]), text="")]
+    await hold(client, models, mode="participatory")
+    await client.say("last", kind="end")
+    await client.resume("last")
+    retried = await client.retry("last")
+    assert (retried.debate.rounds, retried.stop_reason) == (1, "person")
+    assert len(models[0].requests) == 2

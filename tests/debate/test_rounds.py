@@ -299,3 +299,9 @@ async def test_prompts_stop_growing():
     sizes = [len(prompt) for prompt in prompts(models[0])]
     assert sizes[19] < sizes[8] * 1.05
     assert "Pointb0 matters0" in prompts(models[0])[19]
+
+
+async def test_nobody_argues_an_assigned_side_without_a_first_vote(client):
+    models = [ScriptedModel(f"test:{n}", [ModelError("credit", "No credit.")]) for n in "ab"]
+    verdict = await hold(client, models, sides="assigned")
+    assert (verdict.status, len(verdict.failures)) == ("failed", 2)

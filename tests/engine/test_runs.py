@@ -189,3 +189,18 @@ async def test_bad_input_is_refused_before_a_run_exists(client, question, option
     with pytest.raises(InputError, match=message):
         await client.ask(question, **options)
     assert await client.runs() == []
+
+
+async def test_a_number_that_could_be_an_answer_or_an_option_is_not_guessed(client):
+    split = await client.ask("How many?", number=True, models=panel_of(2, 30, 500), protocol="vote")
+    with pytest.raises(InputError, match="option 2"):
+        await client.decide("last", "2", "Cheap.")
+    assert (await client.decide("last", "250", "Halfway.")).answer == 250
+    chosen = await client.decide("last", "Option 2", "On reflection.")
+    assert chosen.answer == int(split.decision_options[1].title)
+
+
+async def test_a_follow_up_leaves_behind_what_belonged_to_the_earlier_question(client):
+    options = {"number": True, "models": panel_of(1, 9), "protocol": "vote"}
+    assert (await client.ask("How many?", tolerance=1000, **options)).status == "decided"
+    assert (await client.ask("And then?", follow="last", number=True)).status == "needs_human"

@@ -114,6 +114,11 @@ async def test_a_concession_says_what_to_whom_and_why(judge):
     assert (concession.to, concession.claim, concession.why) == ("Ana", 1, "the levy failed.")
 
 
+async def test_granting_a_named_point_is_a_concession():
+    text = "Ana, your point about debt and school funding is valid, but the tram pays for itself."
+    assert [each.claim for each in (await reply("local", POINTS[3], text)).concessions] == [1]
+
+
 @both_judges
 @pytest.mark.parametrize(
     "text",
@@ -122,6 +127,8 @@ async def test_a_concession_says_what_to_whom_and_why(judge):
         "You're right to ask, but no.",
         "I don't think you're right about the debt.",
         "You haven't convinced me.",
+        "Your point about the debt is not valid.",
+        "I doubt your point about the debt is valid.",
         "I agree.",
     ],
 )

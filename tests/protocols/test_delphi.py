@@ -107,7 +107,7 @@ async def test_a_reflection_in_labelled_prose_is_read(client):
     )
     models = [*panel_of("FOR", "FOR"), panelist("test:o", "AGAINST", reflect=prose)]
     verdict, _ = await ask(client, models, motion=True)
-    assert (verdict.members[2].final.position, verdict.members[2].final.text) == ("AGAINST", "No.")
+    assert verdict.members[2].final.position == "AGAINST"
     assert verdict.status == "needs_human"
 
 
@@ -120,3 +120,11 @@ async def test_members_rank_the_latest_answers(client):
     (ranking,) = (r for r in models[0].requests if stage_of(r.reply_schema) == "rank")
     assert "A new idea." in prompt_of(ranking)
     assert verdict.answer == "A new idea."
+
+
+@pytest.mark.parametrize(
+    "affirm", ["**Decision:** AFFIRM\n**Justification:** Nothing new.", {"text": "It stands."}]
+)
+async def test_an_affirm_that_does_not_restate_the_answer_keeps_it(client, affirm):
+    verdict, _ = await ask(client, panel_of(None, None, None, reflect=affirm))
+    assert [journey.final.text for journey in verdict.members] == REASONS[:3]

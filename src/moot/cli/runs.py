@@ -21,7 +21,9 @@ class Format(StrEnum):
 @commands.command()
 def runs(
     search: Annotated[str, typer.Option(metavar="TEXT", help="Only questions with this.")] = "",
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Only the newest.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the stored runs, newest first."""

@@ -1,6 +1,8 @@
 """What commands share once they run: a Moot, the live view, and the printing of results."""
 
 import asyncio
+import os
+import signal
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -87,7 +89,12 @@ def _watch(begin: Begin, output: Output) -> Verdict:
     def listen(event: Event | Passing) -> None:
         view.hear(event)
         if output.as_events and not isinstance(event, Passing):
-            print(json_text(event, indent=None), flush=True)
+            try:
+                print(json_text(event, indent=None), flush=True)
+            except BrokenPipeError:
+                # Nobody is reading any more, so stop spending, as for Ctrl-C.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                signal.raise_signal(signal.SIGINT)
 
     async def drive(moot: Moot) -> Verdict:
         run = await begin(moot, listen)

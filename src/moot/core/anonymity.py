@@ -13,14 +13,20 @@ _MAKERS = (
     r"openai|anthropic|google(?: deepmind)?|deepmind|meta(?: ai)?|xai|mistral(?: ai)?|deepseek"
     r"|alibaba(?: cloud)?|microsoft|moonshot(?: ai)?|hugging ?face|cohere"
 )
-_MODEL = rf"(?:(?:{_MAKERS})['’]s )?(?:{_FAMILIES})(?:[- ]?\d[\w.]*\w|[- ]?\d|-\w+"
-_MODEL += r"| (?:opus|sonnet|haiku|pro|flash|mini))*"
+_VERSION = r"(?:[- ]?\d\w*+(?:\.\d\w*+)*+|-\w++| (?:opus|sonnet|haiku|pro|flash|mini)\b)*+"
+_MODEL = rf"(?:(?:{_MAKERS})['’]s )?(?:{_FAMILIES}){_VERSION}"
+_ANONYMOUS = "a panel member"
+_SELF = rf"(?:\bI was|\bI am|\bI['’]m|\bmodel|\bassistant|\bAI|{_ANONYMOUS}),?"
 _MADE_BY = re.compile(
-    r"((?:\bI was|\bI am|\bI['’]m|\bmodel|\bassistant|\bAI|\ba panel member),?)"
-    rf" (?:(?:made|created|built|trained|developed|designed) (?:by|at)|from|by) (?:{_MAKERS})\b",
+    rf"({_SELF}) (?:(?:made|created|built|trained|developed|designed) (?:by|at)|from|by) "
+    rf"(?:{_MAKERS})\b",
     re.I,
 )
-_ANONYMOUS = "a panel member"
+_MAKERS_MODEL = re.compile(
+    rf"((?:^|(?<=[.!?] ))as|\bI am|\bI['’]m|{_ANONYMOUS},) (?:an? )?(?:{_MAKERS})(?:['’]s)? "
+    r"(?=(?:\w+ ){0,2}(?:model|assistant|AI)\b)",
+    re.I | re.M,
+)
 
 
 def scrubber(
@@ -41,24 +47,23 @@ def scrubber(
         n for n in longest_first if len(n) > 2 and n.casefold() not in subject.casefold()
     ]
     introduced = "|".join([*(re.escape(n) for n in longest_first if len(n) > 2), _MODEL])
+    name = rf"[*_]{{0,2}}(?:{introduced})(?!\w)[*_]{{0,2}}"
     introduction = re.compile(
-        rf"\b(I am|I['’]m|my name is|this is|speaking as|as|I,) (?:the )?(?:{introduced})"
-        r"(?=\s*(?:[,.;:!()—–]|$)| (?:I|and I|here|from|by|made|created|built|trained)\b)",
+        rf"\b(I am|I['’]m|my name is|(?:AI|assistant|model) (?:called|named)) (?:the )?{name}"
+        # "Models such as Claude" and "as Gemini costs less" introduce nobody.
+        rf"|((?<!\w )\b(?:this is|speaking as|as|I,)) (?:the )?{name}(?=[,.;:!]| I\b|$)"
+        rf"|(?:^|(?<=[.!?] )){name}(?= here\b| speaking\b)",
         re.I | re.M,
     )
     # A plain word keeps its case, so that a seat named Security doesn't hide "security".
     patterns = [re.escape(n) if n.isalpha() else f"(?i:{re.escape(n)})" for n in distinctive]
     mention = re.compile(rf"(?<!\w)@?(?:{'|'.join(patterns) or '(?!)'})(?!\w)")
-    signature = re.compile(rf"^[ \t]*[—–-]{{1,2}} ?(?:{introduced})\s*\Z", re.I | re.M)
-
-    def introduce(match: re.Match[str]) -> str:
-        # "Models such as Claude," introduces nobody.
-        before = match.string[max(0, match.start() - 12) : match.start()]
-        compares = match[1] == "as" and re.search(r"\w $", before)
-        return match[0] if compares else f"{match[1]} {_ANONYMOUS}"
+    signature = re.compile(rf"\n[ \t—–-]{{0,8}}{name}[ .\n]{{0,8}}\Z", re.I)
 
     def scrub(text: str) -> str:
-        text = introduction.sub(introduce, signature.sub("", text))
-        return _MADE_BY.sub(r"\1", mention.sub(_ANONYMOUS, text))
+        text = signature.sub("", text)
+        text = introduction.sub(lambda m: f"{m[1] or m[2] or ''} {_ANONYMOUS}".lstrip(), text)
+        text = _MAKERS_MODEL.sub(r"\1 a ", mention.sub(_ANONYMOUS, text))
+        return _MADE_BY.sub(r"\1", text)
 
     return scrub

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from moot.core.question import AGAINST, CONDITIONAL, FOR, NEUTRAL, Question
+from moot.core.text import plain
 from moot.core.voting import format_number
 
 
@@ -19,18 +20,25 @@ _STANCE_WORDS = {
     CONDITIONAL: ("conditional", "conditionally", "conditionally for"),
     NEUTRAL: ("neutral", "undecided"),
 }
-_NOTHING = re.compile(
-    r"(|none|null|nil|n/?a|no|false|nothing|-+|no (blocking )?objections?( here| raised)?"
-    r"|none (raised|at this time)|i have (none|no (blocking )?objections?))"
+_NOTHING = re.compile(r"|none|null|nil|n/?a|not applicable|no|false|nothing|-+")
+_NO_OBJECTION = re.compile(
+    r"(?:none|nothing|n/?a|not applicable)(?: (?!of\b)\w+){0,3} ?(?:$|[-–—,;.:(])"
+    r"|(?:i (?:have|see|raise) |there (?:is|are) )?no (?:\w+ )?(?:objection|concern|blocker)s?\b"
+    r"|i (?:have none|do not object|do not have any (?:\w+ )?(?:objection|concern))"
+)
+_RESERVATION = re.compile(
+    r"\b(?:if|unless|provided|but|however|except|only|once|as long as|subject to|assuming)\b"
 )
 _LETTER = re.compile(r"(?:option |choice |answer )?[(\[]?([a-z])(?:[)\].:]+\s*|\s+[-–—(]\s*|$)(.*)")
 _NUMBER = re.compile(
     r"(?P<sign>[-−]?)(?P<currency>[$€£¥]?)\s?(?P<sign2>[-−]?)"
     r"(?P<digits>\d{1,3}(?:[, \u202f]\d{3})+(?!\d)(?:\.\d+)?|\d*\.?\d+(?:[eE][-+]?\d{1,3})?)"
-    r"(?P<scale>(?:[kKMB]|mn?|bn?)\b|\s?(?i:thousand|million|billion|trillion|bn|k)\b)?"
+    r"(?P<after>(?: ?[A-Za-z]+\b){0,3})"
 )
-_SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6}
-_SCALES |= {"b": 9, "bn": 9, "billion": 9, "trillion": 12}
+_SCALES = {"hundred": 2, "thousand": 3, "k": 3, "grand": 3, "lakh": 5, "crore": 7}
+_SCALES |= {"million": 6, "mil": 6, "mn": 6, "mio": 6, "m": 6, "mm": 6}
+_SCALES |= {"billion": 9, "bn": 9, "b": 9, "trillion": 12, "tn": 12, "t": 12}
+_ALSO_UNITS = ("m", "mm", "b", "t")
 _LARGEST = 1e100
 
 
@@ -55,6 +63,13 @@ def read_remark(value: object) -> str | None:
     return read_text(value)
 
 
+def read_objection(value: object) -> str | None:
+    """Like `read_remark`, and "No concerns from me" is none too."""
+    remark = read_remark(value)
+    said = plain(bare(remark))
+    return None if _NO_OBJECTION.match(said) and not _RESERVATION.search(said) else remark
+
+
 def read_position(value: object, question: Question) -> str:
     """An option as the user wrote it, a stance, or a number in its plain form."""
     if value is None or isinstance(value, list | dict):
@@ -74,7 +89,7 @@ def _read_stance(value: object) -> str:
         if head.removesuffix(" the motion") not in spellings:
             continue
         # "Yes, if..." is no plain yes.
-        if stance == CONDITIONAL or not re.search(r"\b(if|unless|provided|or)\b", "".join(rest)):
+        if stance == CONDITIONAL or not re.search(rf"{_RESERVATION.pattern}|\bor\b", "".join(rest)):
             return stance
     raise Unreadable(f"must be one of {', '.join(_STANCE_WORDS)}, not {_shown(value)}")
 
@@ -112,11 +127,14 @@ def read_number(value: object) -> float:
         if len(found) != 1:
             raise Unreadable(f"must be one number, not {_shown(value)}")
         match = found[0]
-        scale = (match["scale"] or "").strip()
-        if scale in ("m", "b") and not match["currency"]:
-            raise Unreadable(f"must be a plain number: {_shown(value)} could be a unit or a scale")
         number = Decimal(re.sub(r"[, \u202f]", "", match["digits"]))
-        number = number.scaleb(_SCALES.get(scale.lower(), 0))
+        for word in match["after"].split():
+            scale = _SCALES.get(word.lower().removesuffix("s") if len(word) > 3 else word.lower())
+            if not scale:
+                break
+            if word in _ALSO_UNITS and not match["currency"]:
+                raise Unreadable(f"must be a plain number: {word!r} could be a unit or a scale")
+            number = number.scaleb(scale)
         number = -number if match["sign"] or match["sign2"] else number
     if not number.is_finite() or abs(number) > _LARGEST:
         raise Unreadable(f"must be a finite number, not {_shown(value)}")
@@ -124,11 +142,11 @@ def read_number(value: object) -> float:
 
 
 def read_confidence(value: object) -> float | None:
-    """From 0 to 1, given as 0.8, 80, "80%" or "8/10". A word such as "high" is no figure."""
+    """From 0 to 1, given as 0.8, 80, "80%" or "8/10". A word or a range is no figure."""
     said = bare(value) if isinstance(value, str) and not value.startswith(".") else str(value)
     if (isinstance(value, float) and math.isnan(value)) or said in ("nan", "inf", "infinity"):
         raise Unreadable(f"must be a number from 0 to 1, not {_shown(value)}")
-    if not re.search(r"\d", said):
+    if not re.search(r"\d", said) or re.search(r"\d%? ?(?:[-–]|to) ?\.?\d", said):
         return None
     if ratio := re.fullmatch(r"(\d+(?:\.\d+)?) ?(?:/|out of) ?([1-9]\d*)", said):
         confidence = float(ratio[1]) / float(ratio[2])

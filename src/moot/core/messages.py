@@ -1,4 +1,4 @@
-"""Checks what a person wants to say in a paused debate."""
+"""Checks what a person says: a message in a paused debate, or a decision."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from moot.core.errors import InputError, unknown
 from moot.core.events import Demand, Event, PersonSpoke
 from moot.core.history import start_of, verdict_of
+from moot.core.verdict import Decision, Verdict
 
 MAX_MESSAGE_CHARACTERS = 10_000
 
@@ -38,3 +39,21 @@ def _mentions(text: str, names: Sequence[str]) -> tuple[str, ...]:
             raise unknown("member", tag, names)
         found.append(by_spelling[tag.casefold()])
     return tuple(dict.fromkeys(found))
+
+
+def decision_on(verdict: Verdict, choice: str, reason: str, by: str | None) -> Decision:
+    """`choice` is an option's number, as "2" or "option 2", or the choice in the person's words."""
+    choice, reason = choice.strip(), reason.strip()
+    if not choice or not reason:
+        raise InputError("A decision needs both a choice and a reason.")
+    titles = {str(n): option.title for n, option in enumerate(verdict.decision_options, 1)}
+    number = choice.casefold().removeprefix("option ")
+    is_an_answer = choice in titles.values() or verdict.kind == "number"
+    if number == choice and is_an_answer and titles.get(number, choice) != choice:
+        raise InputError(
+            f'{choice} could be an answer or an option. For the latter, say "option {choice}".'
+        )
+    if titles and number.isdecimal() and number not in titles and not is_an_answer:
+        raise InputError(f"There is no option {number}. They run from 1 to {len(titles)}.")
+    chosen = choice if choice in titles.values() else titles.get(number, choice)
+    return Decision(choice=chosen, reason=reason, by=by)

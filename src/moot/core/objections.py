@@ -9,6 +9,7 @@ _PHRASE = re.compile(
     r"|cannot support|oppose this|dangerous recommendations?)\b"
 )
 # A negation reaches as far as the end of its clause.
+_REACH = 200
 _CLAUSE_END = re.compile(r"[,;:()—–]| - |\b(?:but|yet|however|although|because|so|and)\b")
 _NEGATION = re.compile(
     r"\b(?:no(?! doubt| question)|not(?! only| just)|never|none|nor|neither|nothing|nobody"
@@ -24,7 +25,7 @@ def hinted_objection(text: str) -> str | None:
     for sentence in sentences(text):
         said = plain(sentence)
         for match in _PHRASE.finditer(said):
-            lead_up = _CLAUSE_END.split(said[: match.start()])[-1]
+            lead_up = _CLAUSE_END.split(said[max(0, match.start() - _REACH) : match.start()])[-1]
             if not _NEGATION.search(lead_up) and not _DENIED_AFTER.match(said, match.end()):
                 return sentence
     return None

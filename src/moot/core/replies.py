@@ -17,8 +17,11 @@ _ALIASES = {
     "objection": ("blocking objection",),
 }
 _SPANS_LINES = ("unacceptable", "objection", "justification", "conditions", "claims")
+_LONGEST_BARE_ANSWER = 120
 _OPENING = re.compile(r"\{\s*[\"']")
-_STATED_ANSWER = re.compile(r"\b(?:the|my) (?:final )?answer is:?\s*(.+?)\s*$", re.I | re.M)
+_STATED_ANSWER = re.compile(r"\b(?:the|my) (?:final )?answer is:?(.{1,300})$", re.I | re.M)
+# A reply with more to it than an answer, such as "No, I cannot say", is not a bare answer.
+_MORE_THAN_AN_ANSWER = re.compile(r"[,;]\s|\w\w\.\s+\S|\bI\b|(?:\S+\s+){8}\S")
 
 
 def find_fields(reply: str, names: Collection[str]) -> dict[str, object]:
@@ -35,7 +38,7 @@ def find_fields(reply: str, names: Collection[str]) -> dict[str, object]:
         stated = _STATED_ANSWER.findall(reply)
         if len({bare(answer) for answer in stated}) == 1:
             fields["position"] = stated[0]
-        elif len(reply.split()) <= 8:
+        elif len(reply) < _LONGEST_BARE_ANSWER and not _MORE_THAN_AN_ANSWER.search(reply):
             fields["position"] = reply
     return fields
 
@@ -49,7 +52,10 @@ def _from_json(reply: str, spellings: dict[str, str]) -> dict[str, object] | Non
         except Unreadable:
             raise
         except (ValueError, RecursionError):
-            raise Unreadable("its JSON is broken or has no end") from None
+            keys = "|".join(spellings).replace(" ", "[ _]")
+            if not opening.start() or re.search(rf"[\"'](?:{keys})[\"']\s*:", reply, re.I):
+                raise Unreadable("its JSON is broken or has no end") from None
+            return None  # It is prose, with a piece of code in it.
         given = {key.casefold().replace("_", " "): value for key, value in found.items()}
         # A field's own name comes last in `spellings`, so it wins over an alias.
         fields = {name: given[key] for key, name in spellings.items() if key in given}
@@ -76,7 +82,7 @@ def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
 def _from_labels(reply: str, spellings: dict[str, str]) -> dict[str, object]:
     labels = "|".join(sorted(map(re.escape, spellings), key=len, reverse=True))
     label = re.compile(rf"^[ \t#*_-]{{0,12}}({labels})[*_ ]{{0,4}}(?::[*_]{{0,3}}|$)", re.I | re.M)
-    preamble, *parts = label.split(reply.replace("\r\n", "\n"))
+    preamble, *parts = label.split(re.sub(r"\n\s*\n", "\n\n", reply.replace("\r\n", "\n")))
     fields: dict[str, object] = {}
     prose = [preamble]
     for spelling, body in zip(parts[::2], parts[1::2], strict=True):
@@ -86,12 +92,14 @@ def _from_labels(reply: str, spellings: dict[str, str]) -> dict[str, object]:
             continue
         value, _, rest = body.strip().partition("\n\n" if name in _SPANS_LINES else "\n")
         if name == "ranking":
-            value, rest = re.sub(r"\n\s*\n(?=\W*\d)", "\n", body.strip()), ""
+            value, rest = re.sub(r"\n\n(?=\W{0,8}\d)", "\n", body.strip()), ""
         prose.append(rest)
         if bare(fields.setdefault(name, value)) != bare(value):
             raise Unreadable(f"it gives `{name}` twice")
     text = "\n".join(part.strip() for part in prose if part.strip())
-    return {"text": text or reply.strip(), **fields}
+    if text or "position" in fields:
+        fields["text"] = text or reply.strip()
+    return fields
 
 
 def prose_so_far(partial: str) -> str:

@@ -49,7 +49,7 @@ class Caller:
 
     def admit(self, stage: str, calls: Sequence[Call]) -> None:
         """Set aside the worst case of those not yet made, or raise OutOfBudget."""
-        self._budget.hold(stage, [call.worst_case for call in calls if not self._known(call)])
+        self._budget.hold(stage, [call.worst_case for call in calls if not self.known(call)])
 
     async def make(self, calls: Sequence[Call]) -> list[CallFinished]:
         """Make admitted calls side by side. The results are on disk, and in the calls' order."""
@@ -62,7 +62,7 @@ class Caller:
         await self._journal.flush()
         return results
 
-    def _known(self, call: Call) -> bool:
+    def known(self, call: Call) -> bool:
         identity = (call.key, call.request_hash)
         return identity in self._finished or identity in self._inherited
 

@@ -8,7 +8,9 @@ from pydantic import JsonValue
 
 from moot.core.events import (
     CallFinished,
+    CallKey,
     Event,
+    MemberFailed,
     Notice,
     PersonSpoke,
     Remembered,
@@ -51,6 +53,12 @@ class Minutes:
     def notify(self, text: str) -> None:
         if all(notice.text != text for notice in of_type(Notice, self.journal.events)):
             self.journal.append(Notice(text=text))
+
+    def abstained(self, key: CallKey) -> bool:
+        failures = (event.failure for event in of_type(MemberFailed, self.journal.events))
+        return (key.stage, key.round, key.member) in (
+            (f.stage, f.round, f.member) for f in failures
+        )
 
     def pause(self, text: str) -> list[PersonSpoke]:
         if not self._past_pauses:

@@ -33,7 +33,10 @@ class Speech:
         if self.claims:
             return self.claims[:most]
         found = key_sentences(self.text, most)
-        return [Point(text) for text in [s for s in found if len(s) > _BARE_WORD] or found]
+        return [
+            Point(text)
+            for text in [s for s in found if len(s) > _BARE_WORD and not s.startswith("|")] or found
+        ]
 
     def as_statement(
         self, speaker: str, turn: int, stage: str, round: int | None, claims: Sequence[Claim]

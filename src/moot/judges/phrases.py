@@ -40,7 +40,9 @@ _CONCESSION = re.compile(
     rf"(?:is|are|was|were) {_DEGREE}(?:right|correct) (?:that|about|on|in)|"
     r"(?:convinced|persuaded) me|changed my mind|won me over|(?:fair|valid|good) point|"
     r"point (?:is )?(?:well )?taken|fair enough|admittedly|^granted|it is true that|my mistake|"
-    r"(?:has|have) a point)\b"
+    r"(?:has|have) a point|"
+    r"(?:your|\w+'s) (?:point|concern|objection|argument)s? (?:\w+\W{1,2}){0,14}?(?:is|are) "
+    r"(?:\w+ly )?(?:valid|fair|correct|right|well[- ]taken))\b"
 )
 _YIELDING = re.compile(
     rf"\b(?:(?:i|we) {_DEGREE}agree|(?:is|are) {_DEGREE}(?:right|correct)(?=[,.;:!]| ?[—–-]| but)|"

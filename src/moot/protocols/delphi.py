@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 from moot.core.answers import Unreadable, read_word
 from moot.core.events import MemberReflected, RunStarted
@@ -111,19 +112,30 @@ def _task(chamber: Chamber, member: Member, own: Statement, round: int) -> Ask[S
     )
     answer = fields.answer(chamber.question, "Your final response, complete in itself.")
     parts = [
-        *(replace(field, required=field.name == "text") for field in answer),
+        *(replace(field, required=False) for field in answer),
         decision,
         fields.JUSTIFICATION,
         fields.persuaded_by(digest.claims),
         fields.OBJECTION,
     ]
 
-    def check(speech: Speech) -> Speech:
-        if speech.position is not None or own.position is None:
-            return speech
-        if speech.decision == "REVISE":
-            raise Unreadable("`position` is missing")
-        return replace(speech, position=own.position, conditions=own.conditions)
+    def build(**given: Any) -> Speech:
+        return _standing(fields.speech(chamber.settings, **{"text": "", **given}), own)
 
-    form = Form(parts, lambda **given: check(fields.speech(chamber.settings, **given)))
-    return Ask(member, PROMPTS["reflect"], form, {"own": own, "digest": digest})
+    return Ask(member, PROMPTS["reflect"], Form(parts, build), {"own": own, "digest": digest})
+
+
+def _standing(speech: Speech, own: Statement) -> Speech:
+    """An AFFIRM need not spell the answer out again: "My answer stands" leaves it as it was."""
+    if speech.decision == "AFFIRM" and speech.position in (None, own.position):
+        restated = len(speech.text) * 2 > len(own.text)
+        return replace(
+            speech,
+            text=speech.text if restated else own.text,
+            position=own.position,
+            conditions=speech.conditions or own.conditions,
+            justification=speech.justification or (None if restated else speech.text or None),
+        )
+    if not speech.text or (own.position and not speech.position):
+        raise Unreadable("a REVISE must give the new answer")
+    return speech

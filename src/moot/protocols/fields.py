@@ -43,7 +43,7 @@ OBJECTION = Field(
     nullable(STRING),
     "null, unless acting on the panel's likely answer would do serious harm and a person must "
     "look first. Then say why. Plain disagreement is not an objection.",
-    answers.read_remark,
+    answers.read_objection,
 )
 
 

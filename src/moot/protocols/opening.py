@@ -1,5 +1,6 @@
 """The blind first answer, with which every protocol opens."""
 
+from dataclasses import replace
 from functools import partial
 
 from moot.core.statement import Statement
@@ -9,10 +10,18 @@ from moot.engine.forms import Form
 from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS
 
+# It can't know the panel's answer yet, so it can only object to deciding at all.
+_OBJECTION = replace(
+    fields.OBJECTION,
+    hint="null, unless a person must look before any answer is acted on. Then say why.",
+)
+
 
 async def answer_alone(chamber: Chamber) -> list[Statement]:
     """No member sees another's answer. On an open question it is plain Markdown."""
     parts = fields.answer(chamber.question, "Your reasoning, ending in your answer.")
+    if chamber.question.kind != "open":
+        parts.append(_OBJECTION)
     form = Form(parts, partial(fields.speech, chamber.settings))
     asks = [Ask(member, PROMPTS["answer"], form) for member in chamber.panel.members]
     return await chamber.record("answer", await chamber.ask("answer", asks), round=0)

@@ -1,5 +1,6 @@
 """Members rank each other's latest answers: anonymous, shuffled, their own left out."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,8 @@ from moot.engine.forms import STRING, Field, Form, array, one_of
 from moot.engine.interview import Interview
 from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS
+
+_REJECTS = re.compile(r"unacceptable|(?:not|n['’]t) accept|\breject", re.I)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,10 @@ def _task(chamber: Chamber, member: Member) -> Ask[Ballot]:
     )
 
     def ballot(**given: Any) -> Ballot:
-        if len(labels) == 1 and not given.keys() & {"unacceptable", "objection"}:
+        said_nothing = len(labels) == 1 and "objection" not in given
+        if "unacceptable" not in given and (
+            said_nothing or _REJECTS.search(given.get("text") or "")
+        ):
             raise Unreadable("`unacceptable` is missing")
         return Ballot(
             member=member.name,

@@ -18,13 +18,25 @@ def show(console: Console, blocks: Iterable[Block]) -> None:
         if isinstance(block, Heading):
             console.print()
         if console.is_terminal:
-            console.print(_styled(block))
+            console.print(_styled(_narrowed(block, console.width)))
         else:
             console.out(_plain(block), highlight=False)
 
 
 def text(content: str, style: str = "") -> Text:
     return Text(printable(content), style)
+
+
+def _narrowed(block: Block, width: int) -> Block:
+    """A table that could fit only by breaking words and figures becomes a list."""
+    if not isinstance(block, Table):
+        return block
+    columns = zip(block.columns, *block.rows, strict=True)
+    longest_words = (max(map(len, " ".join(column).split()), default=0) for column in columns)
+    if sum(length + 3 for length in longest_words) <= width:
+        return block
+    pairs = (zip(block.columns, row, strict=True) for row in block.rows)
+    return Bullets(["; ".join(f"{name}: {cell}" for name, cell in row if cell) for row in pairs])
 
 
 def _styled(block: Block) -> RenderableType:

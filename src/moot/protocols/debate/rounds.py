@@ -91,7 +91,7 @@ async def _argue_rounds(floor: Floor, assigned: dict[str, str]) -> Ending:
     chamber, last = floor.chamber, most_rounds(floor.chamber.settings)
     steering, wishes = Steering(floor), Wishes()
     for round in range(1, last + 1):
-        members = chamber.present if chamber.statements else chamber.panel.members
+        members = chamber.present if assigned or round > 1 else chamber.panel.members
         demands = steering.demands(members, round)
         held = sides.positions(assigned, floor)
         statements = await argue(floor, round, demands, held, wishes)

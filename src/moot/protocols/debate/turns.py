@@ -1,6 +1,6 @@
 """One round: every member argues, side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from moot.protocols import fields, probes
 from moot.protocols.debate.person import Wishes
 from moot.protocols.debate.steering import Demands
 from moot.protocols.floor import Floor
-from moot.protocols.ledger import view_of
+from moot.protocols.ledger import Line, view_of
 from moot.protocols.prompting import PROMPTS
 
 
@@ -40,9 +40,8 @@ def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> A
             interview.said["position"], stated = side, probes.in_words(side, question)
         elif question.positions:
             stated = await probes.take_side(interview, question)
-        if put:
-            reply = f"{put[0].speaker}, your point about"
-            return await interview.speak(f"{stated}. {reply}" if stated else reply)
+        if opening := _opening(demands, put, wishes):
+            return await interview.speak(f"{stated}. {opening}" if stated else opening)
         return await interview.speak(f"{stated}, because" if stated else "In short,")
 
     parts = fields.answer(question, "Your statement to the panel.", speak)
@@ -68,3 +67,16 @@ def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> A
         "wishes": wishes,
     }
     return Ask(member, PROMPTS["debate"], Form(parts, build), variables)
+
+
+def _opening(demands: Demands, put: Sequence[Line], wishes: Wishes) -> str:
+    """A small model heeds one demand at most, and best when its first words are given to it."""
+    name = demands.member.name
+    asked = {m.kind for m in wishes.messages if not m.mentions or name in m.mentions}
+    if "say" in asked:
+        return "To answer you,"
+    if "compare" in asked:
+        return "The stronger evidence is"
+    if "steelman" in asked or "steelman" in demands.interventions:
+        return "Still, the best argument for the other side is that"
+    return f"{put[0].speaker}, your point about" if put else ""
