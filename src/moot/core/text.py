@@ -41,6 +41,8 @@ def plain(text: str) -> str:
     """Lower-case, with straight apostrophes, contractions expanded and single spaces."""
     text = " ".join(text.replace("’", "'").replace("‘", "'").casefold().split())
     for pattern, expansion in _CONTRACTIONS:
+        if "'" not in text and "can not" not in text:
+            break
         text = pattern.sub(expansion, text)
     return text
 
