@@ -7,14 +7,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, Unpack
 
+from moot.api.interviews import jury_of, prepare_interview
+from moot.api.juries import CaseGiven, JuryOptions, prepare_jury
 from moot.api.options import Options, changed, models_given, moot_version, prepare
 from moot.core.calls import Model
 from moot.core.errors import InputError, unknown
-from moot.core.events import Demand, Event, Passing, RunStarted
-from moot.core.history import settings_of, start_of, verdict_of
+from moot.core.events import (
+    Demand,
+    Event,
+    JudgeFailed,
+    Passing,
+    PersonSpoke,
+    RunPaused,
+    RunResumed,
+    RunStarted,
+)
+from moot.core.history import of_type, settings_of, start_of, verdict_of
+from moot.core.messages import decision_on
 from moot.core.panel import Member, Panel
 from moot.core.stats import STATS_EVENTS, Stats, gather_stats
-from moot.core.verdict import Decision, Verdict
+from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
 from moot.engine.plan import Plan, Stage, make_plan
 from moot.engine.runner import Run, Runner
@@ -89,17 +101,40 @@ class Moot:
 
     async def start(self, question: str, options: Options, listener: Listener | None = None) -> Run:
         """Store a new run, for `runner.drive` to carry out."""
-        start, notes = await self._prepare(question, options)
-        self._stages(start)  # A protocol refuses here what it could not carry out.
-        return await self.runner.start(start, notes, listener)
+        return await self._begin(*await self._prepare(question, options), listener)
 
     async def plan(self, question: str, **options: Unpack[Options]) -> Plan:
         """The calls, their likely cost, and who would get the text. Needs no key."""
-        start, notes = await self._prepare(question, options)
-        if not (stages := self._stages(start)):
-            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
-        seats = await take_seats(start.panel, start.settings, self.models)
-        return make_plan(start, stages, seats, [*notes, *notices(seats, start.settings)])
+        return await self._plan(*await self._prepare(question, options))
+
+    async def jury(self, case: CaseGiven, **options: Unpack[JuryOptions]) -> Verdict:
+        """Try a case before one jury or, with `juries` or a comparison, before many."""
+        return await self.runner.drive(await self.start_jury(case, options))
+
+    async def start_jury(
+        self, case: CaseGiven, options: JuryOptions, listener: Listener | None = None
+    ) -> Run:
+        return await self._begin(*await self._prepare_jury(case, options), listener)
+
+    async def plan_jury(self, case: CaseGiven, **options: Unpack[JuryOptions]) -> Plan:
+        return await self._plan(*await self._prepare_jury(case, options))
+
+    async def question(self, run: str, name: str, text: str, jury: int | None = None) -> Verdict:
+        """Ask one persona or juror of a finished run. In a study, `jury` says which, from 1."""
+        return await self.runner.drive(await self.start_question(run, name, text, jury))
+
+    async def start_question(
+        self,
+        run: str,
+        name: str,
+        text: str,
+        jury: int | None = None,
+        listener: Listener | None = None,
+    ) -> Run:
+        events = await self.events(run)
+        if jury is not None or start_of(events).study:
+            events = await self.events(jury_of(verdict_of(events), jury))
+        return await self._begin(*prepare_interview(events, name, text), listener)
 
     async def resume(self, run: str, **settings: object) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""
@@ -113,6 +148,8 @@ class Moot:
         for name in settings.keys() - set(RESUME_SETTINGS):
             raise unknown("setting for a resumed run", name, RESUME_SETTINGS)
         events = await self.events(run)
+        if whole := start_of(events).part_of:
+            raise InputError(f"That run is a part of run {whole}. Resume that one.")
         before, verdict = settings_of(events), verdict_of(events)
         after = changed(before, settings)
         has_more_room = verdict.stop_reason == "budget" and after != before
@@ -141,30 +178,30 @@ class Moot:
         verdict, earlier = verdict_of(events), start_of(events)
         if not verdict.finished:
             raise InputError(f"Run {verdict.run_id} has not ended. Resume it first.")
-        if not (verdict.failures or swap):
+        if not (verdict.failures or swap or of_type(JudgeFailed, events)):
             raise InputError(f"No seat failed in run {verdict.run_id}, so there is none to retry.")
+        if swap and earlier.study:
+            raise InputError("A study's seats can't be swapped. Start it again with other models.")
         start = RunStarted(
             question=earlier.question,
+            study=earlier.study,
             panel=_swapped(earlier.panel, swap),
             settings=changed(settings_of(events), settings),
             follows=earlier.follows,
             retries=verdict.run_id,
             moot_version=moot_version(),
         )
-        return await self.runner.start(start, listener=listener)
+        forked = await self.runner.start(start, listener=listener)
+        # The person has had their say in the pauses, and is not asked again.
+        pauses = [e for e in events if isinstance(e, PersonSpoke | RunPaused)]
+        for event in (*pauses, RunResumed(settings=start.settings)) if pauses else ():
+            forked.journal.append(event)
+        return forked
 
     async def decide(self, run: str, choice: str, reason: str, by: str | None = None) -> Verdict:
         """Record a person's choice: an option's number, or the choice in their own words."""
         verdict = await self.verdict(run)
-        choice, reason = choice.strip(), reason.strip()
-        if not choice or not reason:
-            raise InputError("A decision needs both a choice and a reason.")
-        titles = [option.title for option in verdict.decision_options]
-        if choice not in titles:
-            choice = {str(n): title for n, title in enumerate(titles, 1)}.get(choice, choice)
-        if titles and choice.isdigit() and choice not in titles and verdict.kind != "number":
-            raise InputError(f"There is no option {choice}. They run from 1 to {len(titles)}.")
-        decision = Decision(choice=choice, reason=reason, by=by)
+        decision = decision_on(verdict, choice, reason, by)
         return await self.runner.decide(verdict.run_id, decision)
 
     async def say(self, run: str, text: str = "", kind: Demand = "say") -> None:
@@ -206,6 +243,24 @@ class Moot:
     def _stages(self, start: RunStarted) -> Sequence[Stage]:
         planner = getattr(self._find_protocol(start.settings.protocol), "planner", None)
         return planner(start) if planner else ()
+
+    async def _begin(
+        self, start: RunStarted, notes: tuple[str, ...], listener: Listener | None
+    ) -> Run:
+        self._stages(start)  # A protocol refuses here what it could not carry out.
+        return await self.runner.start(start, notes, listener)
+
+    async def _plan(self, start: RunStarted, notes: tuple[str, ...]) -> Plan:
+        if not (stages := self._stages(start)):
+            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
+        seats = await take_seats(start.panel, start.settings, self.models)
+        return make_plan(start, stages, seats, [*notes, *notices(seats, start.settings)])
+
+    async def _prepare_jury(
+        self, case: CaseGiven, options: JuryOptions
+    ) -> tuple[RunStarted, tuple[str, ...]]:
+        self.models.given |= {model.spec: model for model in models_given(options)}
+        return await asyncio.to_thread(prepare_jury, case, options, self.config)
 
     async def _prepare(self, question: str, options: Options) -> tuple[RunStarted, tuple[str, ...]]:
         self.models.given |= {model.spec: model for model in models_given(options)}

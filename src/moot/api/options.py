@@ -13,11 +13,13 @@ from moot.core.errors import InputError, unknown
 from moot.core.events import Event, RunStarted
 from moot.core.history import settings_of, start_of, verdict_of
 from moot.core.panel import Member, Panel
+from moot.core.personas import IN_CHARACTER, Persona
 from moot.core.question import Exchange, Question
 from moot.core.settings import Settings
 from moot.engine.briefing import BRIEF
 from moot.inputs.config import Config
 from moot.inputs.documents import gather, read_documents
+from moot.inputs.guides import Guide
 from moot.inputs.panel_files import Layer, find_panel
 from moot.inputs.seating import settle_panel, settle_settings
 from moot.inputs.structured import validated
@@ -33,13 +35,19 @@ class Options(TypedDict, total=False):
     number: bool
     documents: Sequence[str | Path | Document]
     follow: str
+    then: Sequence[str | Question]
+    """Further questions for a roundtable. Text takes the first question's kind and options."""
     models: Sequence[str | Model]
     members: Sequence[Member]
     seats: int
     chair: str | Model | Member
     judge: str | Model
     panel: str | Path
+    personas: str | Path | Sequence[Persona]
+    quotas: Sequence[str]
     protocol: str
+    min_statements: int
+    max_statements: int
     rounds: int
     delphi_when: Literal["always", "differ"]
     sides: Literal["free", "assigned"]
@@ -57,7 +65,8 @@ class Options(TypedDict, total=False):
     """Any other setting, by name."""
 
 
-_ABOUT_THE_QUESTION = ("options", "motion", "number", "documents", "follow")
+_ABOUT_THE_QUESTION = ("options", "motion", "number", "documents", "follow", "then")
+_FOR_PERSONAS = {"personas", "quotas", "then", "min_statements", "max_statements"}
 
 
 def models_given(options: Options) -> list[Model]:
@@ -81,13 +90,18 @@ def prepare(
         asked = start_of(earlier).question
         documents = list(dict.fromkeys([*asked.documents, *documents]))
         history = (*asked.history, _exchange(earlier))
-    question = {
+    question: dict[str, object] = {
         "text": text.strip(),
         "kind": _kind(options),
         "options": options.get("options") or (),
         "documents": gather(documents),
         "history": history,
     }
+    alike = {name: question[name] for name in ("kind", "options")}
+    question["then"] = [
+        validated(Question, {"text": later.strip(), **alike}) if isinstance(later, str) else later
+        for later in options.get("then", ())
+    ]
     start = RunStarted(
         question=validated(Question, question),
         panel=panel,
@@ -107,9 +121,13 @@ def arrange(
     if settings.protocol in set(BUILT_IN) - {"debate"}:
         for name in options.keys() & {"mode", "sides"}:
             raise InputError(f"--{name} applies to debates. Add: --protocol debate")
+    if settings.protocol in set(BUILT_IN) - set(IN_CHARACTER):
+        for name in sorted(options.keys() & _FOR_PERSONAS):
+            flag = name.replace("_", "-").replace("quotas", "quota")
+            raise InputError(f"--{flag} applies to roundtables. Add: --protocol roundtable")
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
-    panel = settle_panel(layers, settings.protocol)
+    panel = settle_panel(layers, settings.protocol, settings.seed or 0)
     for member in (*panel.members, panel.chair):
         for name in member.templates if settings.protocol in BUILT_IN else ():
             if name not in (*PROMPTS, BRIEF.name):
@@ -134,6 +152,19 @@ def layers_for(options: Options, config: Config, earlier: Sequence[Event] = ()) 
     return layers
 
 
+def guided(guide: Guide) -> tuple[str, Options]:
+    """The question and the options that put a discussion guide to a roundtable."""
+    first, *later = guide.questions
+    return first.text, {
+        "protocol": "roundtable",
+        "options": first.options,
+        "motion": first.kind == "motion",
+        "number": first.kind == "number",
+        "documents": guide.documents,
+        "then": later,
+    }
+
+
 def changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
     given = {name: value for name, value in changes.items() if value is not None}
     return validated(Settings, settings.model_dump() | given)
@@ -155,7 +186,7 @@ def _flags(options: Options) -> Layer:
         raise unknown("setting", name, [*Layer.model_fields, *_ABOUT_THE_QUESTION])
     if not isinstance(values.get("models", ""), str):
         values["models"] = [_spec(model) for model in values["models"]]
-    for name in values.keys() & {"chair", "judge", "panel"}:
+    for name in values.keys() & {"chair", "judge", "panel", "personas"}:
         values[name] = _spec(values[name])
     return validated(Layer, values)
 
@@ -167,7 +198,9 @@ def _spec(given: object) -> object:
 def _inherited(earlier: Sequence[Event]) -> Layer:
     """A follow-up goes to the same panel under the same rules, unless it says otherwise."""
     panel = start_of(earlier).panel
-    settings = settings_of(earlier).model_dump(exclude_defaults=True, exclude={"seed"})
+    settings = settings_of(earlier).model_dump(
+        exclude_defaults=True, exclude={"seed", "tolerance", "sides"}
+    )
     return validated(Layer, settings | dict(panel))
 
 

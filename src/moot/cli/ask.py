@@ -43,6 +43,9 @@ def ask(
     follow: Annotated[
         str | None, typer.Option(metavar="RUN", help="Ask this as a follow-up to a run.")
     ] = None,
+    then: Annotated[
+        list[str] | None, typer.Option(metavar="QUESTION", help="A roundtable's next question.")
+    ] = None,
     sides: Annotated[
         str | None, typer.Option(metavar="free|assigned", help="Whether debaters get a side.")
     ] = None,
@@ -70,6 +73,7 @@ def ask(
         tolerance=tolerance,
         documents=doc,
         follow=follow,
+        then=then,
         sides=sides,
         mode=mode,
     )

@@ -39,7 +39,8 @@ LocalOnly = Annotated[
 @dataclass(frozen=True)
 class PanelFlags:
     protocol: Annotated[
-        str | None, _flag("--protocol", "NAME", "council (the default), delphi, vote or debate.")
+        str | None,
+        _flag("--protocol", "NAME", "council (the default), delphi, vote, debate or roundtable."),
     ] = None
     models: Annotated[
         list[str] | None,
@@ -54,6 +55,19 @@ class PanelFlags:
         str | None, _flag("--panel", "FILE_OR_PRESET", "A panel file, or a panel's name.")
     ] = None
     rounds: Annotated[int | None, _flag("--rounds", "N", "Most rounds of discussion.")] = None
+    personas: Annotated[
+        str | None, _flag("--personas", "FILE", "Who sits, or the pool to draw from.", "Personas")
+    ] = None
+    quotas: Annotated[
+        list[str] | None,
+        _flag("--quota", "FIELD=VALUE:N", "Seats for a value: N, N+ or N%.", "Personas"),
+    ] = None
+    min_statements: Annotated[
+        int | None, _flag("--min-statements", "N", "Fewest after the openings.", "Personas")
+    ] = None
+    max_statements: Annotated[
+        int | None, _flag("--max-statements", "N", "Most after the openings.", "Personas")
+    ] = None
     seed: Annotated[int | None, _flag("--seed", "N", "Fixes shuffles and draws.")] = None
     settings: Annotated[
         list[str] | None, _flag("--set", "NAME=VALUE", "Any setting. See: moot settings")

@@ -1,5 +1,6 @@
 """What a run's events add up to."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, TypeVar
@@ -10,6 +11,7 @@ from moot.core.events import (
     DecisionRecorded,
     Event,
     Notice,
+    PartReported,
     RunFinished,
     RunPaused,
     RunResumed,
@@ -48,6 +50,7 @@ def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
     seats = [member.name for member in start.panel.members]
     order = [*(name for name in seats if name in calls), *sorted(calls.keys() - seats)]
     by_member = tuple(_seat_usage(name, calls[name]) for name in order)
+    parts = {report.part: report.usage for report in of_type(PartReported, events)}
     return verdict.model_copy(
         update={
             "run_id": start.run_id,
@@ -57,7 +60,7 @@ def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
             "seats": len(seats),
             "created_at": start.at,
             "parent": start.part_of or start.retries or start.follows,
-            "usage": total_usage(seat.usage for seat in by_member),
+            "usage": total_usage([*(seat.usage for seat in by_member), *parts.values()]),
             "usage_by_member": by_member,
             "notices": tuple(notice.text for notice in of_type(Notice, events)),
         }
@@ -81,7 +84,7 @@ def verdict_of(events: Sequence[Event]) -> Verdict:
                     update={
                         "status": "decided",
                         "needs_human_review": False,
-                        "answer": decision.choice,
+                        "answer": _chosen(decision.choice, verdict),
                         "decision": decision,
                     }
                 )
@@ -96,3 +99,8 @@ def _seat_usage(name: str, calls: Sequence[CallFinished]) -> SeatUsage:
         model_versions=tuple(sorted(versions)),
         usage=total_usage(call.usage for call in calls),
     )
+
+
+def _chosen(choice: str, verdict: Verdict) -> str | int | float:
+    is_number = verdict.kind == "number" and re.fullmatch(r"-?\d{1,15}(\.\d+)?", choice)
+    return (float(choice) if "." in choice else int(choice)) if is_number else choice

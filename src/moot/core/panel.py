@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from moot.core.base import Record, Text
 from moot.core.calls import Effort, Price
+from moot.core.personas import Persona
 
 MAX_SEATS = 26
 JUDGE = "Judge"
@@ -16,6 +17,7 @@ class SeatSettings(Record):
 
     perspective: Text | None = None
     role: Text | None = None
+    persona: Persona | None = None
     side: Literal["pro", "con", "devil"] | None = None
     weight: float = Field(default=1, gt=0)
     temperature: float | None = Field(default=None, ge=0, le=2)

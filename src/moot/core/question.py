@@ -6,6 +6,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from moot.core.base import Record, Text
+from moot.core.cases import Case
 from moot.core.documents import Document
 
 Kind = Literal["open", "motion", "choice", "number"]
@@ -27,6 +28,10 @@ class Question(Record):
     options: tuple[Text, ...] = ()
     documents: tuple[Document, ...] = ()
     history: tuple[Exchange, ...] = ()
+    then: tuple["Question", ...] = ()
+    """Further questions that a roundtable takes in order, on the same documents."""
+    case: Case | None = None
+    """What a jury decides it on. The documents are then the exhibits."""
 
     @property
     def positions(self) -> tuple[str, ...]:
@@ -35,7 +40,7 @@ class Question(Record):
 
     @property
     def subject(self) -> str:
-        return " ".join([self.text, *self.options])
+        return " ".join([self.text, *self.options, *([self.case.text] if self.case else [])])
 
     @property
     def lettered(self) -> dict[str, str]:

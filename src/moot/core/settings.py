@@ -8,6 +8,7 @@ from moot.core.calls import Effort
 from moot.core.thresholds import Thresholds
 
 MAX_ROUNDS = 20
+MAX_STATEMENTS = 1000
 
 
 class Settings(Thresholds):
@@ -30,6 +31,33 @@ class Settings(Thresholds):
     ledger_points: int = Field(24, ge=0, description="Earlier points that a debater is shown.")
     small_claims_put: int = Field(1, ge=1, description="Claims put to an embedded model at once.")
     statement_claims: int = Field(6, ge=1, description="Most claims taken from one statement.")
+
+    min_statements: int | None = Field(
+        None,
+        ge=0,
+        le=MAX_STATEMENTS,
+        description="Statements after the openings before a roundtable or a jury may stop.",
+    )
+    max_statements: int | None = Field(
+        None, ge=0, le=MAX_STATEMENTS, description="Most statements after the openings."
+    )
+    statements_floor: int = Field(
+        6, ge=0, description="`min_statements` when unset, or one for each seat if fewer."
+    )
+    statements_cap: int = Field(
+        50, ge=1, le=MAX_STATEMENTS, description="`max_statements` when unset."
+    )
+    statements_aim: int = Field(
+        10, ge=0, description="From this many statements on, speakers are asked to wind up."
+    )
+    statements_shown: int = Field(3, ge=1, description="Latest statements that a persona sees.")
+    leading_words: int = Field(150, ge=10, description="Cap on a leader's or influencer's turn.")
+    following_words: int = Field(75, ge=10, description="Cap on any other persona's turn.")
+    leader_weight: float = Field(0.4, gt=0, description="A leader's weight in the draw for a turn.")
+    influencer_weight: float = Field(0.3, gt=0, description="An influencer's weight in it.")
+    follower_weight: float = Field(0.2, gt=0, description="A follower's weight in it.")
+    passive_weight: float = Field(0.1, gt=0, description="A passive persona's weight in it.")
+    parts_at_once: int = Field(8, ge=1, le=64, description="Juries of a study that sit at once.")
 
     majority: float = Field(
         2 / 3, gt=0.5, le=1, description="Share of the seats that an answer needs."

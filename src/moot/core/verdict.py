@@ -8,7 +8,10 @@ from pydantic import Field, JsonValue
 
 from moot.core.base import Record, Text
 from moot.core.findings import DebateFindings, Quote
+from moot.core.juries import JuryFindings
 from moot.core.question import Kind
+from moot.core.room import RoundtableFindings
+from moot.core.studies import StudyFindings
 from moot.core.voting import Estimate, Place
 
 Status = Literal["running", "paused", "decided", "needs_human", "failed", "cancelled"]
@@ -148,6 +151,9 @@ class Verdict(Record):
     members: tuple[Journey, ...] = ()
     quotes: tuple[Quote, ...] = ()
     debate: DebateFindings | None = None
+    roundtable: RoundtableFindings | None = None
+    jury: JuryFindings | None = None
+    study: StudyFindings | None = None
     usage_by_member: tuple[SeatUsage, ...] = ()
     notices: tuple[Text, ...] = ()
     details: dict[str, JsonValue] = Field(default_factory=dict)

@@ -7,6 +7,7 @@ from pathlib import Path
 from moot.core.documents import Passage
 from moot.core.events import PassagesSelected
 from moot.core.history import of_type
+from moot.core.personas import IN_CHARACTER
 from moot.core.question import Exchange, Question
 from moot.core.text import shorten
 from moot.engine.minutes import Minutes
@@ -22,6 +23,7 @@ def brief(question: Question, seat: Seat, passages: Iterable[Passage]) -> str:
         passages=passages,
         history=_recent(question.history, seat.document_characters),
         small=seat.small,
+        in_character=seat.settings.protocol in IN_CHARACTER,
     )
 
 
@@ -35,7 +37,7 @@ async def select_passages(question: Question, seat: Seat, minutes: Minutes) -> t
             return earlier.passages
     from moot.judges import retrieval
 
-    queries = [question.text, *question.options]
+    queries = [question.text, *question.options, *(later.text for later in question.then)]
     chosen = await asyncio.to_thread(retrieval.select_passages, question.documents, queries, room)
     if chosen.notice:
         minutes.notify(chosen.notice)

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass
 from string import ascii_letters
 
 from moot.core.calls import Price, Request
@@ -30,14 +32,33 @@ def worst_case(request: Request, price: Price | None) -> float:
     return price.of(most_tokens(text + json.dumps(request.reply_schema)), request.max_tokens)
 
 
+@dataclass
+class _Spent:
+    money: float = 0
+    calls: int = 0
+
+
 class Budget:
     def __init__(self, settings: Settings, paid: Iterable[CallFinished]) -> None:
         self._max_money, self._max_calls = settings.budget, settings.max_calls
-        calls = [call for call in paid if not call.reused]
-        self._money = sum(call.charged for call in calls)
-        self._calls = len(calls)
+        self._spent = _Spent()
+        self.count(paid)
         self.reserved: Sequence[float] = ()
         """Worst cases of calls that must still be possible at the end."""
+
+    @property
+    def in_money(self) -> bool:
+        return self._max_money is not None
+
+    def count(self, paid: Iterable[CallFinished]) -> None:
+        """Take calls that were made earlier out of it."""
+        calls = [call for call in paid if not call.reused]
+        self._spent.money += sum(call.charged for call in calls)
+        self._spent.calls += len(calls)
+
+    def shared(self) -> "Budget":
+        """For a part of the run: the same money and calls, with a reserve of its own."""
+        return copy(self)
 
     def hold(self, stage: str, worst_cases: Sequence[float]) -> None:
         """Set aside all of these calls, or none."""
@@ -45,18 +66,18 @@ class Budget:
             return
         needed = [*worst_cases, *self.reserved]
         also = " and the write-up" if self.reserved else ""
-        if self._max_calls is not None and self._calls + len(needed) > self._max_calls:
+        if self._max_calls is not None and self._spent.calls + len(needed) > self._max_calls:
             raise OutOfBudget(
                 f"The cap of {self._max_calls} calls left no room for the {stage} stage{also}, "
                 f"which would take {len(needed)}."
             )
-        if self._max_money is not None and self._money + sum(needed) > self._max_money:
+        if self._max_money is not None and self._spent.money + sum(needed) > self._max_money:
             raise OutOfBudget(
                 f"The budget of ${self._max_money:g} left no room for the {stage} stage{also}, "
                 f"which could cost up to ${sum(needed):.3g}."
             )
-        self._calls += len(worst_cases)
-        self._money += sum(worst_cases)
+        self._spent.calls += len(worst_cases)
+        self._spent.money += sum(worst_cases)
 
     def settle(self, held: float, charged: float) -> None:
-        self._money += charged - held
+        self._spent.money += charged - held

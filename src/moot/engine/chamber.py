@@ -8,9 +8,18 @@ from string import ascii_uppercase
 from typing import TypeVar
 
 from moot.core.anonymity import scrubber
-from moot.core.events import CallKey, Event, MemberFailed, PersonSpoke, StageStarted, StatementMade
+from moot.core.events import (
+    CallKey,
+    Event,
+    MemberFailed,
+    PersonSpoke,
+    RunStarted,
+    StageStarted,
+    StatementMade,
+)
 from moot.core.history import of_type, settings_of, start_of
 from moot.core.panel import Member
+from moot.core.question import Question
 from moot.core.statement import Claim, Statement
 from moot.core.transcript import Transcript
 from moot.core.verdict import Failure, Verdict
@@ -20,6 +29,7 @@ from moot.engine.budget import Budget, OutOfBudget, most_tokens
 from moot.engine.caller import Call, Caller
 from moot.engine.clerk import Clerk
 from moot.engine.minutes import Minutes
+from moot.engine.parts import Parts
 from moot.engine.seats import Seat
 from moot.engine.speech import Speech
 
@@ -33,9 +43,14 @@ class Chamber:
     """A protocol must be deterministic given the chamber: resuming runs it again from the top."""
 
     def __init__(
-        self, minutes: Minutes, seats: Mapping[str, Seat], budget: Budget, caller: Caller
+        self,
+        minutes: Minutes,
+        seats: Mapping[str, Seat],
+        budget: Budget,
+        caller: Caller,
+        parts: Parts,
     ) -> None:
-        start = start_of(minutes.journal.events)
+        self.start = start = start_of(minutes.journal.events)
         self.question = start.question
         self.panel = start.panel
         self.settings = settings_of(minutes.journal.events)
@@ -47,6 +62,7 @@ class Chamber:
         self._seats = seats
         self._budget = budget
         self._caller = caller
+        self._parts = parts
         self._clerk = Clerk(minutes, seats, caller)
         self._briefs: dict[str, str] = {}
 
@@ -121,10 +137,19 @@ class Chamber:
                 can_repair = call.key.attempt < self.settings.repairs
                 if isinstance(reply, Unusable) and reply.repairable and can_repair:
                     repairs.append(repair(call, result, reply))
+            # An abstention on record stands, even if the run is resumed with room for a repair.
+            repairs = [
+                call
+                for call in repairs
+                if self._caller.known(call) or not self._minutes.abstained(call.key)
+            ]
             try:
                 self._caller.admit(stage, repairs)
             except OutOfBudget:
-                self.notify("The budget left no room to repair an unusable reply.")
+                self.notify(
+                    "The budget left no room to repair an unusable reply. "
+                    "To ask again, resume with --retry-failed and a larger one."
+                )
                 break
             calls = repairs
         for name, reply in replies.items():
@@ -169,6 +194,15 @@ class Chamber:
     async def same_point(self, a: str, b: str) -> bool:
         """Whether two texts say the same thing. Makes no chat call."""
         return await self._clerk.same_point(a, b)
+
+    def take_up(self, question: Question) -> None:
+        """Move on to a further question. Every later prompt is about it."""
+        self.question = question
+        self._briefs.clear()
+
+    async def run_parts(self, starts: Sequence[RunStarted]) -> list[Verdict]:
+        """Have other runs carried out as parts of this one, within its budget."""
+        return await self._parts.run(starts)
 
     def pause(self, text: str) -> list[PersonSpoke]:
         """Hand the run to a person. Once it is resumed, this returns what they said."""

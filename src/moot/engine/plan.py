@@ -23,6 +23,8 @@ class Stage:
     reads: float = 0
     """How many answers' worth of text each prompt holds."""
     certain: bool = True
+    words: int | None = None
+    """The length of an answer, where the protocol caps it."""
 
 
 Planner = Callable[[RunStarted], Sequence[Stage]]
@@ -74,14 +76,17 @@ def make_plan(
     start: RunStarted, stages: Sequence[Stage], seats: Mapping[str, Seat], notices: Sequence[str]
 ) -> Plan:
     members = [seats[member.name] for member in start.panel.members]
-    answer = sum(seat.max_words for seat in members) / len(members) * _TOKENS_PER_WORD
+    usual = sum(seat.max_words for seat in members) / len(members)
     documents = sum(len(page) for document in start.question.documents for page in document.pages)
+
+    def answer(stage: Stage) -> float:
+        return (stage.words or usual) * _TOKENS_PER_WORD
 
     def plan_seat(name: str, seat: Seat) -> PlannedSeat:
         own = [stage for stage in stages for member in stage.members if member.name == name]
         prefix = len(brief(start.question, seat, ())) + min(documents, seat.document_characters)
-        read = sum(prefix / _CHARACTERS_PER_TOKEN + _TASK_TOKENS + s.reads * answer for s in own)
-        written = len(own) * (seat.max_words * _TOKENS_PER_WORD + _FIELD_TOKENS)
+        read = sum(prefix / _CHARACTERS_PER_TOKEN + _TASK_TOKENS + s.reads * answer(s) for s in own)
+        written = sum((s.words or seat.max_words) * _TOKENS_PER_WORD + _FIELD_TOKENS for s in own)
         cost = seat.price.of(round(read), round(written)) if seat.price else None
         return PlannedSeat(
             member=name,
@@ -94,9 +99,12 @@ def make_plan(
 
     used = [seat for name in seats if (seat := plan_seat(name, seats[name])).calls]
     costs = [seat.likely_cost for seat in used if seat.likely_cost is not None]
+    calls = sum(len(stage.members) for stage in stages)
+    if (cap := start.settings.max_calls) and cap < calls:
+        notices = [*notices, f"The cap of {cap} calls may cut the run short."]
     return Plan(
         protocol=start.settings.protocol,
-        calls=sum(len(stage.members) for stage in stages),
+        calls=calls,
         fewest_calls=sum(len(stage.members) for stage in stages if stage.certain),
         likely_cost=sum(costs) if len(costs) == len(used) else None,
         stages=tuple(

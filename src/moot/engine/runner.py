@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from moot.core.errors import InputError, MootError
 from moot.core.events import (
@@ -28,6 +29,7 @@ from moot.engine.budget import Budget, OutOfBudget
 from moot.engine.caller import Caller
 from moot.engine.chamber import Chamber, Protocol
 from moot.engine.minutes import Minutes, Paused
+from moot.engine.parts import LocalParts
 from moot.engine.seats import Models, Seat, check_budget, notices, take_seats
 from moot.store.database import StoreError
 from moot.store.journal import Journal, Listener, Writer
@@ -45,6 +47,10 @@ class Run:
     release: ExitStack
     seats: Mapping[str, Seat]
     cancelled: bool = False
+    whole: "Run | None" = None
+    """The run that this one is a part of."""
+    budget: Budget | None = None
+    """A part's share in the budget of the whole."""
 
 
 class Runner:
@@ -57,11 +63,15 @@ class Runner:
         self._watcher: asyncio.Task[None] | None = None
 
     async def start(
-        self, start: RunStarted, notes: tuple[str, ...] = (), listener: Listener | None = None
+        self,
+        start: RunStarted,
+        notes: tuple[str, ...] = (),
+        listener: Listener | None = None,
+        run_id: str | None = None,
     ) -> Run:
         """Check that the panel can sit, and store the run. `drive` then carries it out."""
         seats = await self._seat(start.panel, start.settings)
-        journal = Journal(self._writer, secrets.token_hex(6))
+        journal = Journal(self._writer, run_id or secrets.token_hex(6))
         journal.listener = listener
         with ExitStack() as held:
             held.enter_context(self._store.lock(journal.run_id))
@@ -93,7 +103,7 @@ class Runner:
             try:
                 _finish(journal, await task)
             except asyncio.CancelledError:
-                if not run.cancelled:
+                if not (run.cancelled or (run.whole and run.whole.cancelled)):
                     journal.append(RunPaused(reason="interrupted", text="It was interrupted."))
                     raise
                 _finish(journal, _cancelled(journal))
@@ -170,14 +180,25 @@ class Runner:
         journal = run.journal
         settings, parent = settings_of(journal.events), start_of(journal.events).retries
         earlier = await asyncio.to_thread(self._store.events, parent) if parent else []
-        budget = Budget(settings, of_type(CallFinished, journal.events))
+        budget = run.budget or Budget(settings, of_type(CallFinished, journal.events))
         caller = Caller(journal, self._models, budget, _usable_calls(earlier))
-        chamber = Chamber(Minutes(journal), run.seats, budget, caller)
+        carry = partial(self._carry_part, run, budget)
+        parts = LocalParts(journal, budget, carry, self._store.events)
+        chamber = Chamber(Minutes(journal), run.seats, budget, caller, parts)
         try:
             verdict = await self._find_protocol(settings.protocol)(chamber)
         except OutOfBudget as error:
             verdict = Verdict(status="failed", stop_reason="budget", stop_detail=str(error))
-        return verdict.model_copy(update={"failures": tuple(chamber.failures)})
+        return verdict.model_copy(update={"failures": tuple(chamber.failures) or verdict.failures})
+
+    async def _carry_part(
+        self, whole: Run, budget: Budget, run_id: str, start: RunStarted, begun: bool
+    ) -> Verdict:
+        part = await (
+            self.reopen(run_id, start.settings) if begun else self.start(start, run_id=run_id)
+        )
+        part.whole, part.budget = whole, budget.shared()
+        return await self.drive(part)
 
     async def _watch_for_cancels(self) -> None:
         while True:

@@ -9,7 +9,9 @@ from pydantic import BeforeValidator, Field, field_validator
 from moot.core.calls import Price
 from moot.core.errors import InputError, unknown
 from moot.core.panel import MAX_SEATS, Member, SeatSettings
+from moot.core.personas import Persona
 from moot.core.settings import Settings
+from moot.inputs.personas import checked, places_in
 from moot.inputs.structured import read_data, validated
 from moot.inputs.text import read_text
 
@@ -41,12 +43,20 @@ class Layer(Settings):
     chair: Entry | None = None
     judge: str | None = None
     panel: str | None = None
+    personas: str | tuple[Persona, ...] = ()
+    """The pool to draw from, or the file that holds it."""
+    quotas: tuple[str, ...] = ()
     prices: dict[str, Price] = Field(default_factory=dict)
 
     @field_validator("models", mode="before")
     @classmethod
     def _split(cls, models: object) -> object:
         return models.replace(",", " ").split() if isinstance(models, str) else models
+
+    @field_validator("quotas", mode="before")
+    @classmethod
+    def _one_or_more(cls, quotas: object) -> object:
+        return quotas.split(",") if isinstance(quotas, str) else quotas
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -82,7 +92,7 @@ def _load_templates(layer: Layer, source: Path) -> Layer:
 
 
 def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
-    """A template that ends in .j2 is a file beside the one that names it."""
+    """A template that ends in .j2, or a file of personas, lies beside the file that names it."""
 
     def text(template: str) -> str:
         if "\n" in template or not template.endswith(".j2"):
@@ -96,4 +106,11 @@ def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
         templates = {name: text(template) for name, template in seat.templates.items()}
         return seat.model_copy(update={"templates": templates})
 
-    return {"members": tuple(map(load, layer.members)), "chair": layer.chair and load(layer.chair)}
+    pool = layer.personas
+    return {
+        "members": tuple(map(load, layer.members)),
+        "chair": layer.chair and load(layer.chair),
+        "personas": str(source.parent / pool)
+        if isinstance(pool, str)
+        else checked(pool, places_in(str(source), pool)),
+    }

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from itertools import cycle, islice
 
 from moot.core.errors import InputError
-from moot.core.panel import Member, Panel
+from moot.core.panel import MAX_SEATS, Member, Panel
+from moot.core.personas import IN_CHARACTER, Persona
 from moot.core.settings import Settings
+from moot.inputs.casting import draw
 from moot.inputs.panel_files import Layer, SeatEntry
+from moot.inputs.personas import built_in_pool, checked, places_in, read_personas
 from moot.inputs.structured import validated
 
 DEFAULT_MODEL = "local"
 DEFAULT_SEATS = 3
+DEFAULT_PERSONAS = 6
 # Members of these never learn each other's names, so a seat can go by its model's.
 _ANONYMOUS_PROTOCOLS = ("council", "delphi", "vote")
 _NAMES = """
@@ -33,7 +37,7 @@ def settle_settings(layers: Sequence[Layer]) -> Settings:
     return validated(Settings, values)
 
 
-def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
+def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel:
     chosen = next((i for i, layer in enumerate(layers) if _models_of(layer)), len(layers))
     # A chair from a weaker layer is ignored: `--model local` must not reach a paid chair.
     deciding = layers[: chosen + 1]
@@ -44,6 +48,12 @@ def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
     models = _models_of(source)
     seats = next((layer.seats for layer in deciding if layer.seats), None)
     count = seats or len(entries) or len(models) or DEFAULT_SEATS
+    pool = own_pool(layers) if protocol in IN_CHARACTER else ()
+    quotas = next((layer.quotas for layer in layers if layer.quotas), ())
+    if protocol in IN_CHARACTER and not seats:
+        # A file that fits a table is seated whole. One model alone is no table, so it plays six.
+        whole = len(pool) if len(pool) <= (DEFAULT_PERSONAS if quotas else MAX_SEATS) else 0
+        count = whole or (count if entries or len(models) > 1 else DEFAULT_PERSONAS)
     if count < len(models):
         raise InputError(f"{len(models)} models don't fit in {count} seats. Raise --seats.")
     dealt = cycle(models or [SeatEntry(model=DEFAULT_MODEL)])
@@ -51,6 +61,8 @@ def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
         entry if entry.model and entries is source.members else _with_model(entry, next(dealt))
         for entry in _fill(entries, count)
     ]
+    if protocol in IN_CHARACTER:
+        seated = _with_personas(seated, pool, quotas, seed)
     chair = next((layer.chair for layer in deciding if layer.chair), None) or SeatEntry()
     if not chair.model:
         chair = _with_model(chair, seated[0])
@@ -67,6 +79,34 @@ def settle_panel(layers: Sequence[Layer], protocol: str) -> Panel:
     return validated(Panel, panel)
 
 
+def own_pool(layers: Sequence[Layer]) -> tuple[Persona, ...]:
+    """The personas that the user gave, if any."""
+    given = next((layer.personas for layer in layers if layer.personas), ())
+    return read_personas(given) if isinstance(given, str) else checked(given, places_in("", given))
+
+
+def _with_personas(
+    entries: Sequence[SeatEntry], pool: Sequence[Persona], quotas: Sequence[str], seed: int
+) -> list[SeatEntry]:
+    """A seat that has a character keeps it, unless the user gave personas or quotas."""
+    if pool or quotas:
+        drawn = draw(pool or built_in_pool(), len(entries), quotas, seed)
+        return [
+            entry.model_copy(update={"persona": persona, "name": persona.name, "perspective": None})
+            for entry, persona in zip(entries, drawn, strict=True)
+        ]
+    names = [entry.name or (entry.persona and entry.persona.name) or None for entry in entries]
+    free = [persona for persona in built_in_pool() if persona.name not in names]
+    spare = iter(draw(free, min(len(entries), len(free)), (), seed))
+    cast = []
+    for entry, name in zip(entries, names, strict=True):
+        has_character = entry.persona or entry.perspective or entry.role
+        persona = entry.persona if has_character else next(spare, None)
+        name = name or (persona and persona.name) or None
+        cast.append(entry.model_copy(update={"persona": persona, "name": name}))
+    return cast
+
+
 def _models_of(layer: Layer) -> list[SeatEntry]:
     listed = [SeatEntry(model=model) for model in layer.models]
     return listed or [entry for entry in layer.members if entry.model]
@@ -74,7 +114,10 @@ def _models_of(layer: Layer) -> list[SeatEntry]:
 
 def _fill(entries: Sequence[SeatEntry], count: int) -> list[SeatEntry]:
     """Seats beyond those written down repeat them, under other names."""
-    again = (entry.model_copy(update={"name": None}) for entry in cycle(entries or [SeatEntry()]))
+    again = (
+        entry.model_copy(update={"name": None, "persona": None})
+        for entry in cycle(entries or [SeatEntry()])
+    )
     return [*entries[:count], *islice(again, max(0, count - len(entries)))]
 
 
@@ -92,7 +135,7 @@ def _with_perspectives(entries: Sequence[SeatEntry]) -> list[SeatEntry]:
     outlooks = cycle(_PERSPECTIVES)
     return [
         entry.model_copy(update={"perspective": next(outlooks)})
-        if seats_of[entry.model] > 1 and not (entry.perspective or entry.role)
+        if seats_of[entry.model] > 1 and not (entry.perspective or entry.role or entry.persona)
         else entry
         for entry in entries
     ]

@@ -54,7 +54,11 @@ async def count(
 
 def _journey(chamber: Chamber, said: Sequence[Statement]) -> Journey:
     member = said[0].speaker
-    moves = [move for move in of_type(Move, chamber.events) if move.member == member and move.moved]
+    moves = [
+        move
+        for move in of_type(Move, chamber.events)
+        if move.member == member and move.moved and move.turn >= said[0].turn
+    ]
     cause = moves[-1].persuaded_by if moves else None
     stale = False
     for event in chamber.events:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from moot.core import events
+from moot.core.history import of_type
 from moot.core.signals import Consensus, Dissent, MetaDebate, Signal, Stagnation, StanceChange
 from moot.core.statement import Claim, Statement
 from moot.core.transcript import Entry, Transcript
@@ -23,6 +24,11 @@ class Floor:
         """For each member whose last reply scored too low, the claims that it left unanswered."""
         self.unexplained: set[str] = set()
         """Members whose last statement changed position without saying why."""
+        self._earlier_dissents = len(of_type(events.DissentDetected, chamber.events))
+
+    @property
+    def dissents(self) -> tuple[Dissent, ...]:
+        return tuple(map(self._numbered, self.transcript.dissents.values()))
 
     async def hear(
         self,
@@ -48,7 +54,11 @@ class Floor:
     def close(self) -> None:
         """Dissents that are still open end as unanswered."""
         for dissent in close_dissents(self.transcript):
-            self.chamber.emit(events.DissentUpdated(dissent=dissent))
+            self.chamber.emit(events.DissentUpdated(dissent=self._numbered(dissent)))
+
+    def _numbered(self, dissent: Dissent) -> Dissent:
+        """Ids stay unique in a run that holds several discussions."""
+        return dissent.model_copy(update={"id": dissent.id + self._earlier_dissents})
 
     def _report_stance(self, entry: Entry, change: StanceChange | None) -> None:
         before = self.transcript.position_before(entry)
@@ -95,9 +105,9 @@ class Floor:
         for signal in signals:
             match signal:
                 case Dissent() if signal.turn == signal.opened_at:
-                    emit(events.DissentDetected(dissent=signal))
+                    emit(events.DissentDetected(dissent=self._numbered(signal)))
                 case Dissent():
-                    emit(events.DissentUpdated(dissent=signal))
+                    emit(events.DissentUpdated(dissent=self._numbered(signal)))
                 case Stagnation():
                     emit(events.StagnationDetected(signal=signal))
                 case MetaDebate():

@@ -9,7 +9,9 @@ from moot.core.errors import unknown
 from moot.engine.chamber import Protocol
 from moot.moderator import MONITORS, Monitor
 
-BUILT_IN = ("council", "delphi", "vote", "debate")
+BUILT_IN = ("council", "delphi", "vote", "debate", "roundtable")
+# These start from a case or an earlier run, not from a bare question, so they are not listed.
+_UNLISTED = {"jury": "jury", "study": "jury", "interview": "interview"}
 
 
 @cache
@@ -22,8 +24,9 @@ def protocol_names() -> list[str]:
 
 
 def find_protocol(name: str) -> Protocol:
-    if name in BUILT_IN:
-        return cast(Protocol, getattr(import_module(f"moot.protocols.{name}"), name))
+    if name in BUILT_IN or name in _UNLISTED:
+        module = import_module(f"moot.protocols.{_UNLISTED.get(name, name)}")
+        return cast(Protocol, getattr(module, name))
     if name in _plugins():
         return cast(Protocol, _plugins()[name].load())
     raise unknown("protocol", name, protocol_names())

@@ -1,8 +1,9 @@
 """The write-up. It puts the verdict into words, and can't change its status or its tally."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from moot.core.panel import Member
 from moot.core.summaries import fallback_options, outcome_sentence, summary
@@ -13,6 +14,8 @@ from moot.engine.chamber import Chamber
 from moot.engine.forms import STRING, Field, Form, array, object_schema
 from moot.protocols import fields, probes
 from moot.protocols.prompting import PROMPTS
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,23 @@ async def write_up(chamber: Chamber, verdict: Verdict) -> Verdict:
     """By the chair; if it fails, by another member; if none can, by code."""
     if verdict.status == "failed":
         return verdict
+    if found := await first_writer(chamber, lambda writer: _task(chamber, writer, verdict)):
+        return _finish(chamber, verdict, *found)
+    return write_up_by_code(chamber, verdict)
+
+
+async def first_writer(
+    chamber: Chamber, task: Callable[[Member], Ask[T]], round: int = 0
+) -> tuple[T, str] | None:
+    """What the chair writes, or else the first member who can, with the writer's name."""
     failed = {failure.member for failure in chamber.failures}
     stand_ins = [member for member in chamber.present if member.name not in failed]
     with suppress(OutOfBudget):
         for writer in (chamber.panel.chair, *stand_ins):
-            written = await chamber.ask("write_up", [_task(chamber, writer, verdict)])
+            written = await chamber.ask("write_up", [task(writer)], round)
             if writer.name in written:
-                return _finish(chamber, verdict, written[writer.name], writer.name)
-    return write_up_by_code(chamber, verdict)
+                return written[writer.name], writer.name
+    return None
 
 
 def write_up_by_code(chamber: Chamber, verdict: Verdict) -> Verdict:

@@ -42,6 +42,7 @@ from moot.core.events.moderation import (
     StanceExtracted,
     StatementRead,
 )
+from moot.core.events.table import JuryPolled, PartReported, QuestionTakenUp, TurnTaken
 from moot.core.events.talk import (
     BallotCast,
     MemberReflected,
@@ -83,6 +84,10 @@ Event = (
     | ConsensusChecked
     | SignalRaised
     | ModeratorIntervened
+    | QuestionTakenUp
+    | TurnTaken
+    | JuryPolled
+    | PartReported
 )
 Passing = TextDelta | DownloadProgress
 

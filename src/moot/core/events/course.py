@@ -7,6 +7,7 @@ from moot.core.events.base import BaseEvent
 from moot.core.panel import Panel
 from moot.core.question import Question
 from moot.core.settings import Settings
+from moot.core.studies import Study
 from moot.core.verdict import Decision, Verdict
 
 Demand = Literal["say", "steelman", "compare", "require", "end"]
@@ -17,6 +18,7 @@ class RunStarted(BaseEvent):
     question: Question
     panel: Panel
     settings: Settings
+    study: Study | None = None
     follows: str | None = None
     retries: str | None = None
     part_of: str | None = None

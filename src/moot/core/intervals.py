@@ -1,0 +1,51 @@
+"""95% intervals for the small samples that a study has."""
+
+from collections.abc import Sequence
+from math import sqrt
+from statistics import fmean, stdev
+
+from moot.core.base import Record
+
+_Z = 1.959964
+_T_BY_DEGREES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571}
+
+
+class Interval(Record):
+    value: float
+    low: float | None = None
+    high: float | None = None
+    """The bounds are None where one observation can't give any."""
+
+
+def proportion(hits: int, trials: int) -> Interval:
+    """Wilson's score interval."""
+    share, pull = hits / trials, _Z**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    margin = sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return _rounded(share, max(0, centre - margin), min(1, centre + margin))
+
+
+def paired_proportions(pairs: Sequence[tuple[bool, bool]]) -> Interval:
+    """The second's rate less the first's, with Agresti and Min's interval.
+
+    Half an observation is added to each cell, so that pairs which all agree still leave doubt.
+    """
+    gained, lost, count = pairs.count((False, True)), pairs.count((True, False)), len(pairs) + 2
+    centre = (gained - lost) / count
+    margin = _Z * sqrt(gained + lost + 1 - (gained - lost) ** 2 / count) / count
+    return _rounded((gained - lost) / len(pairs), max(-1, centre - margin), min(1, centre + margin))
+
+
+def mean(values: Sequence[float]) -> Interval:
+    """Student's interval."""
+    centre, degrees = fmean(values), len(values) - 1
+    if not degrees:
+        return Interval(value=centre)
+    # Fisher's series, which is within 0.2% of the quantile past the end of the table.
+    t = _T_BY_DEGREES.get(degrees, _Z + 2.372 / degrees + 2.823 / degrees**2 + 2.556 / degrees**3)
+    margin = t * stdev(values) / sqrt(len(values))
+    return _rounded(centre, centre - margin, centre + margin)
+
+
+def _rounded(value: float, low: float, high: float) -> Interval:
+    return Interval(value=round(value, 4), low=round(low, 4), high=round(high, 4))

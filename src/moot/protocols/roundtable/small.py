@@ -1,0 +1,115 @@
+"""How a small model plays a persona: one thing to react to, and a position read from its odds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import accumulate
+
+from moot.core.cases import YES_NO
+from moot.core.panel import Member
+from moot.core.question import AGAINST, FOR, Question
+from moot.core.signals import Dissent
+from moot.engine.forms import Probe
+from moot.engine.interview import Interview
+from moot.protocols.roundtable.memory import lead_point
+from moot.protocols.roundtable.table import Table, persona_of
+
+_WORDS = {"brief": 20, "medium": 40, "long": 60}
+# How sure of another position a persona must be before it gives up its own.
+_SURE_ENOUGH = {"low": 0.9, "medium": 0.8, "high": 0.65}
+
+
+@dataclass(frozen=True)
+class Cue:
+    """The one remark that a small model is shown."""
+
+    speaker: str
+    text: str
+    opposed: bool
+    owed: bool
+    """It is a dissent or a question, which must be answered."""
+    held: str | None
+    """The reader's own position, in words."""
+
+
+def is_yes_or_no(question: Question) -> bool:
+    return question.kind == "motion" or sorted(map(str.casefold, question.options)) == sorted(
+        YES_NO
+    )
+
+
+def cue_for(table: Table, member: Member, dissent: Dissent | None) -> Cue:
+    transcript, asked = table.transcript, table.questions.get(member.name)
+    own = transcript.latest[member.name]
+    entry = asked or next(e for e in reversed(transcript.entries) if e.speaker != member.name)
+    if dissent:
+        # Where several dissented together, they take turns at being answered.
+        entry = transcript.at(dissent.evidence[len(dissent.answered_by) % len(dissent.evidence)])
+    lead = None if entry is asked else lead_point(entry)
+    stance = own.reading.stance
+    return Cue(
+        speaker=entry.speaker,
+        text=table.chamber.hide_models(lead.text if lead else entry.statement.text),
+        opposed=None not in (entry.side, own.side) and entry.side != own.side,
+        owed=bool(dissent or asked),
+        held=stance and _in_words(stance, table.chamber.question),
+    )
+
+
+def opening(question: Question, member: Member, chance: float) -> Probe:
+    """The position is drawn from the model's odds, as any other word of its reply would be."""
+    persona = persona_of(member)
+    job = persona.occupation
+    who = f"As {'an' if job[:1].lower() in 'aeiou' else 'a'} {job}, I" if job else "I"
+
+    async def ask(interview: Interview) -> str:
+        stated = ""
+        if question.positions:
+            odds = await odds_of(interview, question)
+            reached = zip(odds, accumulate(odds.values()), strict=True)
+            position = next((each for each, total in reached if total >= chance), list(odds)[-1])
+            interview.said |= {"position": position, "confidence": round(odds[position], 2)}
+            stated = f"{_in_words(position, question)}. "
+        return await interview.speak(stated + who, _WORDS[persona.voice.length])
+
+    return ask
+
+
+def turn(table: Table, member: Member, cue: Cue) -> Probe:
+    question, persona = table.chamber.question, persona_of(member)
+    held = table.transcript.latest[member.name].reading.stance
+    words = _WORDS["brief" if table.winding_up else persona.voice.length]
+
+    async def ask(interview: Interview) -> str:
+        text = await interview.speak(f"{cue.speaker}," if cue.owed or cue.opposed else "", words)
+        if question.positions:
+            odds = await odds_of(interview, question, f"{text}\n{question.text} My answer:")
+            interview.said |= settle(odds, held, member)
+        return text
+
+    return ask
+
+
+def settle(odds: Mapping[str, float], held: str | None, member: Member) -> dict[str, object]:
+    """The position that it now takes, given the one that it held."""
+    position = max(odds, key=lambda each: odds[each])
+    if held in odds and odds[position] < _SURE_ENOUGH[persona_of(member).openness]:
+        position = str(held)
+    return {"position": position, "confidence": round(odds[position], 2)}
+
+
+async def odds_of(interview: Interview, question: Question, after: str = "") -> dict[str, float]:
+    """How likely the model is to state each position, after these words of its own."""
+    if question.kind == "motion":
+        positions = {"Yes": FOR, "No": AGAINST}
+    elif is_yes_or_no(question):
+        positions = {option.capitalize(): option for option in question.options}
+    else:
+        positions, after = question.lettered, f"{after} I choose option".strip()
+    shares = await interview.lean(after, list(positions))
+    return {position: shares[word] for word, position in positions.items()}
+
+
+def _in_words(position: str, question: Question) -> str:
+    if is_yes_or_no(question):
+        return {FOR: "Yes", AGAINST: "No"}.get(position, position.capitalize())
+    return f"I choose {position.rstrip('.')}"

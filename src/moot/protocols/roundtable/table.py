@@ -1,0 +1,88 @@
+"""The state of a talk in turns: who is at the table, and what has been asked of whom."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from moot.core.errors import InputError
+from moot.core.events import TurnTaken
+from moot.core.panel import Member
+from moot.core.personas import Persona
+from moot.core.settings import Settings
+from moot.core.transcript import Entry, Transcript
+from moot.engine.chamber import Chamber
+from moot.protocols.floor import Floor
+
+_FAILURES_TO_LEAVE = 2
+
+
+@dataclass(frozen=True)
+class Length:
+    """In statements after the openings."""
+
+    fewest: int
+    most: int
+
+
+def length_of(settings: Settings, seats: int, *, all_speak: bool = False) -> Length:
+    fewest, most = settings.min_statements, settings.max_statements
+    if most is None:
+        usual = settings.rounds * seats if settings.rounds else settings.statements_cap
+        most = max(usual, fewest or 0)
+    if fewest is None:
+        fewest = min(settings.statements_floor, seats, most)
+    if fewest > most:
+        raise InputError(f"--min-statements {fewest} is more than --max-statements {most}.")
+    return Length(max(fewest, seats), max(most, seats)) if all_speak else Length(fewest, most)
+
+
+def persona_of(member: Member) -> Persona:
+    """A seat without one speaks from its role and perspective alone."""
+    return member.persona or Persona()
+
+
+def word_cap(member: Member, settings: Settings) -> int:
+    leads = persona_of(member).leadership in ("leader", "influencer")
+    return member.max_words or (settings.leading_words if leads else settings.following_words)
+
+
+@dataclass
+class Table:
+    floor: Floor
+    length: Length
+    foreperson: str | None = None
+    """With one, the table is a jury: stated positions stay private, and everyone must speak."""
+    turns: list[TurnTaken] = field(default_factory=list)
+    heard: set[str] = field(default_factory=set)
+    """Those who have spoken since the openings."""
+    questions: dict[str, Entry] = field(default_factory=dict)
+    """For each member who owes an answer, the statement that asked them."""
+    failures_running: Counter[str] = field(default_factory=Counter)
+    refocus_until: int = 0
+    announced: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The count of the last secret ballot, by the id of each question."""
+
+    @property
+    def chamber(self) -> Chamber:
+        return self.floor.chamber
+
+    @property
+    def transcript(self) -> Transcript:
+        return self.floor.transcript
+
+    @property
+    def seated(self) -> list[Member]:
+        """Those who gave an opening, and have not kept failing since."""
+        return [
+            member
+            for member in self.chamber.panel.members
+            if member.name in self.transcript.latest
+            and self.failures_running[member.name] < _FAILURES_TO_LEAVE
+        ]
+
+    @property
+    def unheard(self) -> list[str]:
+        return [member.name for member in self.seated if member.name not in self.heard]
+
+    @property
+    def winding_up(self) -> bool:
+        return len(self.turns) >= max(self.chamber.settings.statements_aim, self.length.fewest)

@@ -1,0 +1,134 @@
+"""The turn-taking that a roundtable and a jury share."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from moot.core.events import ModeratorIntervened, TurnTaken
+from moot.core.panel import Member
+from moot.core.room import Addition, Calling, Ending, TurnKind
+from moot.core.signals import Signal, Stagnation
+from moot.core.text import sentences, terms
+from moot.core.transcript import Entry
+from moot.moderator import Ruling, dissent_owed
+from moot.protocols.roundtable.speakers import next_speaker
+from moot.protocols.roundtable.table import Table, persona_of
+from moot.protocols.roundtable.turns import turn_task
+
+_STOPS: dict[str, Ending] = {
+    "consensus": "consensus",
+    "stagnation": "stagnation",
+    "meta_debate": "meta_debate",
+}
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
+_LIFE_TERMS = 2
+_BRIEF_WORDS = 30
+
+
+@dataclass(frozen=True)
+class Stop:
+    reason: Ending
+    detail: str
+
+
+async def talk(table: Table, between: Callable[[], Awaitable[Stop | None]] | None = None) -> Stop:
+    """Take turns until there is a reason to stop. `between` runs after each, and may give one."""
+    chamber, length = table.chamber, table.length
+    while len(table.turns) < length.most:
+        # Failed turns count too, so that each call has a key of its own.
+        number = len(chamber.statements) + len(chamber.failures)
+        if not (called := next_speaker(table, number)):
+            return Stop("completed", "Fewer than two people were left to talk.")
+        if not (ruling := await _take_turn(table, *called, number)):
+            continue
+        if any(signal.action == "refocus" for signal in ruling.signals):
+            table.refocus_until = len(table.turns) + len(table.seated)
+            chamber.emit(ModeratorIntervened(kind="refocus", round=number))
+        stop = await between() if between else None
+        if not stop and ruling.stop and ruling.cause:
+            stop = _stop_for(ruling.cause, len(table.turns))
+        owed = table.transcript.open_dissents or (table.foreperson and table.unheard)
+        if stop and len(table.turns) >= length.fewest and not owed:
+            return stop
+    return Stop("limit", f"The talk reached its cap of {length.most} statements.")
+
+
+async def _take_turn(table: Table, member: Member, called: Calling, number: int) -> Ruling | None:
+    chamber, name = table.chamber, member.name
+    if dissent := dissent_owed(table.transcript, name, chamber.settings):
+        chamber.emit(
+            ModeratorIntervened(
+                kind="answer_dissent",
+                round=number,
+                member=name,
+                claims=tuple(claim.id for claim in dissent.points),
+                names=dissent.speakers,
+                again=name in dissent.lip_service,
+            )
+        )
+    replies = await chamber.ask("discussion", [turn_task(table, member, dissent)], number)
+    if not (reply := replies.get(name)):
+        table.failures_running[name] += 1
+        return None
+    (statement,) = await chamber.record("discussion", {name: reply.speech})
+    ruling = await table.floor.hear([statement], last=len(table.turns) + 1 == table.length.most)
+    entry = table.transcript.at(statement.turn)
+    kind, adds = reply.kind or _kind_by_reading(entry), _addition(table, member, entry)
+    taken = TurnTaken(
+        member=name,
+        turn=entry.turn,
+        kind=kind,
+        called=called,
+        adds=adds,
+        repeats=kind == "argument" and not adds and entry.reading.points is not None,
+        shortened=reply.shortened,
+    )
+    chamber.emit(taken)
+    table.turns.append(taken)
+    table.heard.add(name)
+    table.failures_running[name] = 0
+    table.questions.pop(name, None)
+    if kind == "question" or "?" in statement.text:
+        table.questions |= dict.fromkeys(_questioned(entry), entry)
+    return ruling
+
+
+def _questioned(entry: Entry) -> list[str]:
+    """Those named in its questions or, if these name nobody, the first that it addresses."""
+    asked = " ".join(s for s in sentences(entry.statement.text) if "?" in s).casefold()
+    addressed = entry.reading.addressed
+    named = [name for name in addressed if re.search(rf"\b{re.escape(name.casefold())}\b", asked)]
+    return named or list(addressed[:1])
+
+
+def _kind_by_reading(entry: Entry) -> TurnKind:
+    text = entry.statement.text
+    if text.endswith("?"):
+        return "question"
+    if len(text.split()) <= _BRIEF_WORDS and not entry.reading.new_points:
+        if entry.reading.agrees:
+            return "agreement"
+        if any(unit.kind == "challenge" for unit in entry.reading.units):
+            return "disagreement"
+    return "argument"
+
+
+def _addition(table: Table, member: Member, entry: Entry) -> Addition | None:
+    """What a statement brings, going by the judge's reading and not by its own account."""
+    transcript, reading, text = table.transcript, entry.reading, entry.statement.text
+    if reading.new_points:
+        return "point"
+    challenged = (unit.claim for unit in reading.units if unit.kind == "challenge" and unit.claim)
+    if any(transcript.source(claim).speaker in reading.addressed for claim in challenged):
+        return "challenge"
+    persona = persona_of(member)
+    life = terms(f"{persona.occupation} {persona.background}") & terms(text)
+    for earlier in transcript.entries[:-1]:
+        if earlier.speaker == member.name:
+            life -= terms(earlier.statement.text)
+    return "experience" if len(life) >= _LIFE_TERMS and _FIRST_PERSON.search(text) else None
+
+
+def _stop_for(signal: Signal, statements: int) -> Stop:
+    why = signal.explanation if isinstance(signal, Stagnation) else signal.reason
+    return Stop(_STOPS.get(signal.kind, "completed"), f"After {statements} statements: {why}.")
