@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from moot.core.panel import Member
 
@@ -60,6 +61,7 @@ def scrubber(
     mention = re.compile(rf"(?<!\w)@?(?:{'|'.join(patterns) or '(?!)'})(?!\w)")
     signature = re.compile(rf"\n[ \t—–-]{{0,8}}{name}[ .\n]{{0,8}}\Z", re.I)
 
+    @cache  # Every reader is shown the same answers.
     def scrub(text: str) -> str:
         text = signature.sub("", text)
         text = introduction.sub(lambda m: f"{m[1] or m[2] or ''} {_ANONYMOUS}".lstrip(), text)

@@ -22,6 +22,8 @@ _DENIED_AFTER = re.compile(
 
 def hinted_objection(text: str) -> str | None:
     """The first sentence that uses an objection phrase with nothing to negate it."""
+    if not _PHRASE.search(plain(text)):
+        return None
     for sentence in sentences(text):
         said = plain(sentence)
         for match in _PHRASE.finditer(said):
