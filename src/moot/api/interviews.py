@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from moot.api.options import moot_version
-from moot.core.cases import CAVEAT
+from moot.core.cases import CAVEAT, answer_in_words
 from moot.core.errors import InputError, unknown
 from moot.core.events import Event, RunStarted, StatementMade
 from moot.core.history import of_type, settings_of, start_of, verdict_of
@@ -84,7 +84,9 @@ def _memory(
         return Exchange(question=discussion.question, answer=f"{lines[0]}\nYou took no part.")
     for poll in verdict.jury.polls[-1:] if verdict.jury else ():
         for ballot in (ballot for ballot in poll.ballots if ballot.member == name):
-            answers = "; ".join(f"{asked}: {answer}" for asked, answer in ballot.answers.items())
+            answers = "; ".join(
+                f"{asked}: {answer_in_words(answer)}" for asked, answer in ballot.answers.items()
+            )
             lines.append(f"Your last secret ballot was {answers}. {ballot.reason}".strip())
     said = {e.statement.turn: e.statement.text for e in of_type(StatementMade, events)}
     turns = dict.fromkeys([own.turns[0], *own.turns[-_OWN_STATEMENTS:]])

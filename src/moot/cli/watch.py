@@ -20,6 +20,7 @@ from moot.core.events import (
     DownloadProgress,
     Event,
     Notice,
+    PartReported,
     Passing,
     StageStarted,
     TextDelta,
@@ -111,6 +112,7 @@ class ScreenWatcher(Watcher):
         self._speaking: dict[str, str] = {}
         self._done: set[str] = set()
         self._usage = Usage()
+        self._parts: dict[str, Usage] = {}
         self._download: Download | None = None
         self._spinner = Spinner("dots", style="cyan")
         self._live = Live(
@@ -142,6 +144,9 @@ class ScreenWatcher(Watcher):
                 self._usage = total_usage([self._usage, event.usage])
                 self._done.add(event.key.member)
             case _:
+                if isinstance(event, PartReported):
+                    self._stage, self._parts[event.part] = "Sitting", event.usage
+                    self._usage = total_usage(self._parts.values())
                 if not isinstance(event, Notice):
                     self._speaking, self._done = {}, set()
                 if isinstance(event, StageStarted):

@@ -120,6 +120,12 @@ class Case(Record):
         return None
 
 
+def answer_in_words(answer: Answer) -> str:
+    if isinstance(answer, dict):
+        return ", ".join(f"{party} {share:g}%" for party, share in answer.items())
+    return answer if isinstance(answer, str) else f"{answer:,.2f}".removesuffix(".00")
+
+
 def read_rule(rule: str) -> tuple[int, int] | None:
     """N and M, from "N of M". None for a unanimous rule."""
     if rule.strip().casefold() == "unanimous":

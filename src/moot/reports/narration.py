@@ -14,11 +14,13 @@ from moot.core.events import (
     StatementMade,
 )
 from moot.core.history import verdict_of
+from moot.core.panel import Member
 from moot.core.statement import Statement
 from moot.core.text import shorten
 from moot.core.voting import Ballot
 from moot.reports.blocks import Block, Bullets, Heading, Paragraph, Quotation
 from moot.reports.moderation import narrate_moderation
+from moot.reports.table import narrate_table
 from moot.reports.verdict import verdict_blocks
 from moot.reports.wording import stage_title
 
@@ -28,13 +30,15 @@ _CLAIM_START = 50
 def narrate(event: Event) -> list[Block]:
     match event:
         case RunStarted(panel=panel, settings=settings):
-            seats = [f"{member.name}: {member.model}" for member in (*panel.members, panel.chair)]
+            seats = [] if event.study else list(map(_seat, (*panel.members, panel.chair)))
             title = f"Run {event.run_id}: {settings.protocol}, seed {settings.seed}"
-            return [Paragraph(title, "quiet"), Bullets(seats)]
+            return [Paragraph(title, "quiet"), *([Bullets(seats)] if seats else [])]
         case RunResumed():
             return [Paragraph(f"Resuming run {event.run_id}.", "quiet")]
         case Notice():
             return [Paragraph(event.text, "quiet")]
+        case StageStarted(stage="discussion"):
+            return []  # Each turn is a stage, and its statement has a heading already.
         case StageStarted():
             return [Heading(stage_title(event.stage, event.round))]
         case MemberFailed(failure=failure):
@@ -46,7 +50,7 @@ def narrate(event: Event) -> list[Block]:
             return [Paragraph(told, "warning" if event.followed_crowd else "plain")]
         case BallotCast(ballot=ballot):
             return _ballot(ballot)
-    return narrate_moderation(event)
+    return narrate_table(event) or narrate_moderation(event)
 
 
 def run_blocks(events: Sequence[Event]) -> list[Block]:
@@ -55,8 +59,14 @@ def run_blocks(events: Sequence[Event]) -> list[Block]:
     return [*verdict_blocks(verdict_of(events)), Heading("Proceedings", 1), *told]
 
 
+def _seat(member: Member) -> str:
+    occupation = member.persona.occupation if member.persona else ""
+    return f"{member.name}{f', {occupation}' if occupation else ''}: {member.model}"
+
+
 def _statement(statement: Statement) -> list[Block]:
-    title = statement.speaker
+    cited = statement.stage in ("opening", "discussion")
+    title = f"Turn {statement.turn}, {statement.speaker}" if cited else statement.speaker
     if statement.position:
         title += f": {statement.position}"
     if statement.confidence is not None:

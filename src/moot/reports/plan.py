@@ -5,10 +5,14 @@ from moot.reports.blocks import Block, Heading, Paragraph, Table, section
 from moot.reports.wording import counted, dollars, stage_title
 
 
-def plan_blocks(plan: Plan) -> list[Block]:
+def plan_sentence(plan: Plan) -> str:
     calls = counted(plan.calls, "call")
     if plan.fewest_calls < plan.calls:
         calls = f"{plan.fewest_calls:,} to {calls}"
+    return f"{calls}, likely cost {dollars(plan.likely_cost)}."
+
+
+def plan_blocks(plan: Plan) -> list[Block]:
     stages = [
         [stage_title(stage.name), f"{'' if stage.certain else 'up to '}{stage.calls}"]
         for stage in plan.stages
@@ -20,7 +24,7 @@ def plan_blocks(plan: Plan) -> list[Block]:
     away = dict.fromkeys(seat.destination for seat in plan.seats if not seat.on_this_machine)
     return [
         Heading(f"Dry run: {plan.protocol}", 1),
-        Paragraph(f"{calls}, likely cost {dollars(plan.likely_cost)}.", "good"),
+        Paragraph(plan_sentence(plan), "good"),
         Paragraph(
             f"The text would go to: {', '.join(away)}."
             if away

@@ -2,11 +2,15 @@
 
 from collections import defaultdict
 
+from moot.core.cases import CAVEAT
+from moot.core.personas import IN_CHARACTER
 from moot.core.summaries import HEADLINE, outcome_sentence
 from moot.core.text import shorten
 from moot.core.verdict import Journey, Verdict
 from moot.reports.blocks import Block, Heading, Paragraph, Quotation, Table, section
 from moot.reports.debate import debate_blocks, quote_blocks
+from moot.reports.jury import jury_blocks, study_blocks
+from moot.reports.room import roundtable_blocks
 from moot.reports.wording import cost, counted, stage_title
 
 _LONGEST_VIEW = 500
@@ -18,19 +22,23 @@ def verdict_blocks(verdict: Verdict) -> list[Block]:
         f"{shorten(view.text, _LONGEST_VIEW)}"
         for view in verdict.minority_report
     ]
+    in_character = verdict.protocol in IN_CHARACTER
     return [
         Heading("Verdict", 1),
         Paragraph(shorten(verdict.question, _LONGEST_VIEW), "quiet"),
+        *([Paragraph(CAVEAT, "warning")] if CAVEAT in verdict.notices else ()),
         *_outcome(verdict),
-        *_votes(verdict),
-        *_members(verdict),
+        *(() if in_character else (*_votes(verdict), *_members(verdict))),
+        *(roundtable_blocks(verdict.roundtable) if verdict.roundtable else ()),
+        *(jury_blocks(verdict.jury) if verdict.jury else ()),
+        *(study_blocks(verdict.study) if verdict.study else ()),
         *(debate_blocks(verdict.debate) if verdict.debate else ()),
         *quote_blocks(verdict.quotes),
         *section("Minority report", minority),
         *section("Open objections", [f"{o.member}: {o.text}" for o in verdict.open_objections]),
         *section("Failures", _failures(verdict)),
         *_usage(verdict),
-        *section("Notes", verdict.notices),
+        *section("Notes", [notice for notice in verdict.notices if notice != CAVEAT]),
         *section("Next", next_steps(verdict)),
     ]
 
@@ -44,13 +52,17 @@ def _outcome(verdict: Verdict) -> list[Block]:
             Quotation(verdict.decision.reason),
             Paragraph("The panel had reported:"),
         ]
+    elif verdict.protocol == "interview" and verdict.answer:
+        return [Heading(f"{verdict.written_by} answers"), Quotation(verdict.summary)]
+    elif verdict.status == "decided" and verdict.protocol in IN_CHARACTER:
+        pass  # The summary opens with the count.
     elif verdict.status == "decided":
         blocks.append(Paragraph(f"DECIDED. {outcome_sentence(verdict, verdict.seats)}", "good"))
     elif verdict.status == "needs_human":
         blocks.append(Paragraph(HEADLINE, "warning"))
     else:
         return [Paragraph(f"{verdict.status.upper()}. {verdict.summary}".strip(), "warning")]
-    text = verdict.summary.removeprefix(HEADLINE).strip()
+    text = verdict.summary.removeprefix(HEADLINE).removesuffix(CAVEAT).strip()
     if verdict.written_by == "code" and not verdict.escalations and not verdict.decision:
         text = text.removeprefix(outcome_sentence(verdict, verdict.seats)).strip()
     if text:
@@ -151,6 +163,11 @@ def next_steps(verdict: Verdict) -> list[str]:
         return []
     if verdict.status == "needs_human":
         steps.append(f"Record your choice: moot decide {run}")
+    if verdict.roundtable or verdict.jury:
+        steps.append(f"Read the turns that are cited: moot show {run} --full")
+    if verdict.roundtable or verdict.jury or verdict.study:
+        which = " --jury N" if verdict.study else ""
+        steps.append(f'Question someone: moot question {run} NAME "your question"{which}')
     if verdict.stop_reason == "budget":
         steps.append(f"Give it more room: moot resume {run} --budget USD (or --max-calls N)")
     if verdict.awaits:

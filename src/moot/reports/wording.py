@@ -9,13 +9,17 @@ _STAGES = {
     "consensus": "Checking for consensus",
     "sub_point": "Settling a sub-point",
     "rank": "Ranking",
+    "opening": "Blind openings",
+    "ballot": "Secret ballot",
     "write_up": "Writing up",
 }
+# In these the number only tells one call from another.
+_UNNUMBERED = ("opening", "discussion", "write_up")
 
 
 def stage_title(stage: str, round: int = 0) -> str:
     title = _STAGES.get(stage, stage.replace("_", " ").capitalize())
-    return f"{title}, round {round}" if round else title
+    return f"{title}, round {round}" if round and stage not in _UNNUMBERED else title
 
 
 def counted(count: int, noun: str) -> str:

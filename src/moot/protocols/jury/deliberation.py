@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from moot.core.cases import Case, votes_needed
+from moot.core.cases import CAVEAT, Case, votes_needed
 from moot.core.errors import InputError
 from moot.core.events import RunStarted
 from moot.core.juries import Poll
@@ -58,6 +58,7 @@ async def jury(chamber: Chamber) -> Verdict:
     length = length_of(chamber.settings, len(names), all_speak=True)
     if chamber.settings.max_statements not in (None, length.most):
         chamber.notify(f"Every juror speaks, so the cap is raised to {length.most} statements.")
+    chamber.notify(CAVEAT)
     table = Table(Floor(chamber, names), length)
     polls: list[Poll] = []
     stop = None

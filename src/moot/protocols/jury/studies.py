@@ -58,6 +58,8 @@ async def study(chamber: Chamber) -> Verdict:
         for question in questions
     ]
     verdicts = await chamber.run_parts(starts)
+    for notice in dict.fromkeys(notice for verdict in verdicts for notice in verdict.notices):
+        chamber.notify(notice)
     versions = [
         version_of(name, case, design.juries, verdicts[place :: len(questions)])
         for place, name in enumerate(["as filed", design.change][: len(questions)])

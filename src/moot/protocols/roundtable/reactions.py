@@ -35,6 +35,11 @@ def receptions(transcript: Transcript) -> dict[int, Reception]:
                 found[claim].conceded.append(entry)
             elif claim not in challenged:
                 found[claim].backed.append(entry)
-            elif source.side is None or source.side != entry.side:
+            elif _aimed_at(entry, source) and (source.side is None or source.side != entry.side):
                 found[claim].challenged.append(entry)
     return dict(found)
+
+
+def _aimed_at(entry: Entry, source: Entry) -> bool:
+    """Opponents often touch the same subject by chance. A rebuttal names or follows its target."""
+    return source.speaker in entry.reading.addressed or source.turn == entry.turn - 1

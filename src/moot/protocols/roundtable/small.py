@@ -8,6 +8,7 @@ from moot.core.cases import YES_NO
 from moot.core.panel import Member
 from moot.core.question import AGAINST, FOR, Question
 from moot.core.signals import Dissent
+from moot.core.transcript import Entry
 from moot.engine.forms import Probe
 from moot.engine.interview import Interview
 from moot.protocols.roundtable.memory import lead_point
@@ -20,15 +21,13 @@ _SURE_ENOUGH = {"low": 0.9, "medium": 0.8, "high": 0.65}
 
 @dataclass(frozen=True)
 class Cue:
-    """The one remark that a small model is shown."""
+    """All that a small model is shown: its own first point, and one remark of another's."""
 
+    own: str
     speaker: str
+    position: str | None
     text: str
-    opposed: bool
-    owed: bool
-    """It is a dissent or a question, which must be answered."""
-    held: str | None
-    """The reader's own position, in words."""
+    asked: bool
 
 
 def is_yes_or_no(question: Question) -> bool:
@@ -39,20 +38,25 @@ def is_yes_or_no(question: Question) -> bool:
 
 def cue_for(table: Table, member: Member, dissent: Dissent | None) -> Cue:
     transcript, asked = table.transcript, table.questions.get(member.name)
-    own = transcript.latest[member.name]
+    own = next(entry for entry in transcript.entries if entry.speaker == member.name)
     entry = asked or next(e for e in reversed(transcript.entries) if e.speaker != member.name)
+    if (latest := transcript.latest[member.name]).side != own.side:
+        own = latest
     if dissent:
         # Where several dissented together, they take turns at being answered.
         entry = transcript.at(dissent.evidence[len(dissent.answered_by) % len(dissent.evidence)])
-    lead = None if entry is asked else lead_point(entry)
-    stance = own.reading.stance
+    hide = table.chamber.hide_models
     return Cue(
+        own=hide(_gist(own)),
         speaker=entry.speaker,
-        text=table.chamber.hide_models(lead.text if lead else entry.statement.text),
-        opposed=None not in (entry.side, own.side) and entry.side != own.side,
-        owed=bool(dissent or asked),
-        held=stance and _in_words(stance, table.chamber.question),
+        position=entry.reading.stance,
+        text=hide(entry.statement.text if entry is asked else _gist(entry)),
+        asked=entry is asked,
     )
+
+
+def _gist(entry: Entry) -> str:
+    return lead.text if (lead := lead_point(entry)) else entry.statement.text
 
 
 def opening(question: Question, member: Member, chance: float) -> Probe:
@@ -69,22 +73,27 @@ def opening(question: Question, member: Member, chance: float) -> Probe:
             position = next((each for each, total in reached if total >= chance), list(odds)[-1])
             interview.said |= {"position": position, "confidence": round(odds[position], 2)}
             stated = f"{_in_words(position, question)}. "
-        return await interview.speak(stated + who, _WORDS[persona.voice.length])
+        thinks = " think" if question.case else ""
+        return await interview.speak(stated + who + thinks, _WORDS[persona.voice.length])
 
     return ask
 
 
-def turn(table: Table, member: Member, cue: Cue) -> Probe:
+def turn(table: Table, member: Member, cue: Cue, *, owed: bool) -> Probe:
+    """It settles its position first. The opening words say only what follows from that."""
     question, persona = table.chamber.question, persona_of(member)
     held = table.transcript.latest[member.name].reading.stance
-    words = _WORDS["brief" if table.winding_up else persona.voice.length]
+    words = _WORDS["brief" if table.winding_up and not owed else persona.voice.length]
 
     async def ask(interview: Interview) -> str:
-        text = await interview.speak(f"{cue.speaker}," if cue.owed or cue.opposed else "", words)
-        if question.positions:
-            odds = await odds_of(interview, question, f"{text}\n{question.text} My answer:")
-            interview.said |= settle(odds, held, member)
-        return text
+        if not question.positions:
+            return await interview.speak(f"{cue.speaker}, I" if owed else "I", words)
+        interview.said |= settle(await odds_of(interview, question), held, member)
+        position = str(interview.said["position"])
+        stated = _in_words(position, question)
+        if position != cue.position and (owed or not table.winding_up):
+            return await interview.speak(f"{stated}. I disagree with {cue.speaker}, because", words)
+        return await interview.speak(f"{stated}, {f'{cue.speaker}, ' * owed}because", words)
 
     return ask
 

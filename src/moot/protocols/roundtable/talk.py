@@ -73,7 +73,8 @@ async def _take_turn(table: Table, member: Member, called: Calling, number: int)
     (statement,) = await chamber.record("discussion", {name: reply.speech})
     ruling = await table.floor.hear([statement], last=len(table.turns) + 1 == table.length.most)
     entry = table.transcript.at(statement.turn)
-    kind, adds = reply.kind or _kind_by_reading(entry), _addition(table, member, entry)
+    kind = reply.kind or _kind_by_reading(entry, table.transcript.entries[-2])
+    adds = _addition(table, member, entry)
     taken = TurnTaken(
         member=name,
         turn=entry.turn,
@@ -101,16 +102,17 @@ def _questioned(entry: Entry) -> list[str]:
     return named or list(addressed[:1])
 
 
-def _kind_by_reading(entry: Entry) -> TurnKind:
+def _kind_by_reading(entry: Entry, before: Entry) -> TurnKind:
     text = entry.statement.text
     if text.endswith("?"):
         return "question"
-    if len(text.split()) <= _BRIEF_WORDS and not entry.reading.new_points:
-        if entry.reading.agrees:
-            return "agreement"
-        if any(unit.kind == "challenge" for unit in entry.reading.units):
-            return "disagreement"
-    return "argument"
+    if len(text.split()) > _BRIEF_WORDS or entry.reading.new_points:
+        return "argument"
+    if entry.side and before.side:
+        return "agreement" if entry.side == before.side else "disagreement"
+    if any(unit.kind == "challenge" for unit in entry.reading.units):
+        return "disagreement"
+    return "agreement" if entry.reading.agrees else "argument"
 
 
 def _addition(table: Table, member: Member, entry: Entry) -> Addition | None:

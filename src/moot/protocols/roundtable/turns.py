@@ -75,7 +75,11 @@ def opening_fields(chamber: Chamber, member: Member) -> list[Field]:
 
 def voice_of(chamber: Chamber, member: Member) -> dict[str, object]:
     """The variables that every prompt for a persona has."""
-    return {"persona": persona_of(member), "cap": word_cap(member, chamber.settings)}
+    return {
+        "persona": persona_of(member),
+        "cap": word_cap(member, chamber.settings),
+        "yes_or_no": small.is_yes_or_no(chamber.question),
+    }
 
 
 def opening_task(chamber: Chamber, member: Member) -> Ask[Speech]:
@@ -94,7 +98,7 @@ def turn_task(table: Table, member: Member, dissent: Dissent | None) -> Ask[Turn
     must_speak = bool(dissent or asked or (table.foreperson and name not in table.heard))
     cue = small.cue_for(table, member, dissent)
     parts = [
-        _text(small.turn(table, member, cue)),
+        _text(small.turn(table, member, cue, owed=bool(dissent or asked))),
         *stance_fields(chamber.question),
         _kind([kind for kind in _KINDS if kind != "pass" or not must_speak]),
         _persuaded_by([note.id for note in (*memory.notes, *put) if note.speaker != name]),
@@ -113,7 +117,6 @@ def turn_task(table: Table, member: Member, dissent: Dissent | None) -> Ask[Turn
         "table": table,
         "memory": memory,
         "cue": cue,
-        "own": remark(table, own),
         "dissent": dissent,
         "put": put,
         "asked": remark(table, asked) if asked else None,
