@@ -19,9 +19,8 @@ async def test_a_run_is_accepted_at_once_and_goes_on_alone():
 
 async def test_every_protocol_can_be_asked(served):
     for protocol in (await served.http.get("/v1/panels")).json()["protocols"]:
-        if protocol != "jury":
-            verdict = await served.ask(protocol=protocol)
-            assert (verdict["protocol"], verdict["status"]) == (protocol, "decided")
+        verdict = await served.ask(protocol=protocol)
+        assert (verdict["protocol"], verdict["status"]) == (protocol, "decided")
 
 
 async def test_an_idempotency_key_gives_one_run_however_it_is_repeated():

@@ -1,18 +1,25 @@
-"""A request as the first event of a run."""
+"""A request as the first event of a run. These block: the service calls them in a thread."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 from moot.api.client import Moot
-from moot.api.options import prepare
+from moot.api.interviews import jury_of, prepare_interview
+from moot.api.juries import JuryOptions, prepare_jury
+from moot.api.options import changed, prepare
 from moot.core.documents import Document
 from moot.core.events import Event, RunStarted
+from moot.core.history import start_of, verdict_of
 from moot.core.question import Exchange
+from moot.engine.plan import Stage
+from moot.inputs.cases import EXAMPLE, CaseFile, parse_case, read_case
 from moot.protocols.registry import find_protocol
 from moot.server.offer import Offer
-from moot.server.requests import RunRequest
+from moot.server.requests import CaseGiven, InterviewRequest, JuryRequest, RunRequest, Starting
 from moot.store import progress, uploads
+
+Prepared = tuple[RunStarted, tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -23,21 +30,82 @@ class Background:
     documents: Sequence[Document] = ()
 
 
-async def admit_run(
-    moot: Moot, offer: Offer, request: RunRequest, background: Background
-) -> tuple[RunStarted, tuple[str, ...]]:
-    """The run's start, and notices about its documents."""
-    options = offer.options(request)
-    earlier: list[Event] = []
-    if request.follow:
-        earlier, _ = await asyncio.to_thread(progress.tail, moot.store, request.follow, 0)
-    given = [await asyncio.to_thread(uploads.get, moot.store, i) for i in request.documents or ()]
-    options["documents"] = [*(upload.document for upload in given), *background.documents]
-    start, _ = prepare(request.question, options, moot.config, earlier)
-    if background.history:
-        question = start.question.model_copy(update={"history": tuple(background.history)})
-        start = start.model_copy(update={"question": question})
+@dataclass(frozen=True)
+class Admitted:
+    start: RunStarted
+    notices: tuple[str, ...]
+    stages: Sequence[Stage]
+
+
+def admit(moot: Moot, offer: Offer, request: Starting, background: Background) -> Admitted:
+    if isinstance(request, InterviewRequest):
+        start, notices = _interview(moot, request)
+    else:
+        given = [uploads.get(moot.store, each) for each in request.documents or ()]
+        documents = [*(upload.document for upload in given), *background.documents]
+        if isinstance(request, JuryRequest):
+            start, notices = _jury(moot, offer, request, documents)
+        else:
+            start, notices = _question(moot, offer, request, documents, background.history)
+        notices += tuple(notice for upload in given for notice in upload.notices)
     start = offer.admit(start)
-    if planner := getattr(find_protocol(start.settings.protocol), "planner", None):
-        planner(start)  # A protocol refuses here what it could not carry out.
-    return start, tuple(notice for upload in given for notice in upload.notices)
+    # A protocol refuses here what it could not carry out.
+    planner = getattr(find_protocol(start.settings.protocol), "planner", None)
+    return Admitted(start, notices, planner(start) if planner else ())
+
+
+def _question(
+    moot: Moot,
+    offer: Offer,
+    request: RunRequest,
+    documents: Sequence[Document],
+    history: Sequence[Exchange],
+) -> Prepared:
+    offer.limits.check("questions", 1 + len(request.then or ()))
+    options = offer.options(request, request.protocol)
+    options["documents"] = documents
+    earlier = _events(moot, request.follow) if request.follow else []
+    start, notices = prepare(request.question, options, moot.config, earlier)
+    if request.personas:
+        offer.limits.check("seats", len(start.panel.members))
+    if history:
+        question = start.question.model_copy(update={"history": tuple(history)})
+        start = start.model_copy(update={"question": question})
+    return start, notices
+
+
+def _jury(
+    moot: Moot, offer: Offer, request: JuryRequest, documents: Sequence[Document]
+) -> Prepared:
+    def read(name: str, given: CaseGiven) -> CaseFile:
+        if given == EXAMPLE:
+            return read_case(EXAMPLE)
+        return parse_case(f"{name}.{request.format}", given, documents)
+
+    offer.limits.check("juries", request.juries)
+    options: dict[str, Any] = dict(offer.options(request))
+    if not request.seats:
+        options.pop("seats", None)  # The operator's number of seats is not meant for a jury.
+    options |= request.model_dump(
+        include={"juries", "rule", "argument", "without"}, exclude_none=True
+    )
+    if request.compare is not None:
+        options["compare"] = read("compare", request.compare)
+    case = read("case", request.case)
+    start, notices = prepare_jury(case, cast(JuryOptions, options), moot.config)
+    offer.limits.check("seats", len(start.panel.members))
+    offer.limits.check("juries", len(start.study.juries) if start.study else 1)
+    return start, notices
+
+
+def _interview(moot: Moot, request: InterviewRequest) -> Prepared:
+    events = _events(moot, request.run)
+    if request.jury is not None or start_of(events).study:
+        events = _events(moot, jury_of(verdict_of(events), request.jury))
+    start, notices = prepare_interview(events, request.name, request.question)
+    settings = changed(start.settings, {"budget": request.budget, "max_calls": request.max_calls})
+    return start.model_copy(update={"settings": settings}), notices
+
+
+def _events(moot: Moot, run_id: str) -> list[Event]:
+    return progress.tail(moot.store, run_id, 0)[0]

@@ -12,7 +12,7 @@ from moot.server.council import routes as council
 from moot.server.errors import OpenAIProblem, handle_errors, problems
 from moot.server.guards import Access, Guard
 from moot.server.mcp.tools import mcp_server
-from moot.server.routes import about, audits, documents, runs
+from moot.server.routes import about, audits, documents, juries, plans, runs
 from moot.server.service import Service
 
 _ANY_ROUTE = (400, 401, 403, 413, 422, 503)
@@ -38,11 +38,12 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    for module in (about, runs, documents, audits, council):
-        app.include_router(module.router, responses=problems(*_ANY_ROUTE))
+    routers = [each.router for each in (about, runs, juries, plans, documents, audits, council)]
+    for router in routers:
+        app.include_router(router, responses=problems(*_ANY_ROUTE))
     app.include_router(chat.router, responses=problems(*_ANY_ROUTE, shape=OpenAIProblem))
     app.router.routes.append(Route("/mcp", mcp, methods=["POST"]))
-    handle_errors(app)
+    handle_errors(app, [*routers, chat.router])
     app.add_middleware(Guard, access=access, limits=service.offer.limits)
     if access.token:
         _declare_token(app)

@@ -1,11 +1,12 @@
 """Errors as HTTP replies: in OpenAI's shape on its routes, and as `detail` on the rest."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import APIRouter, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse, Response
@@ -105,9 +106,17 @@ def problems(*statuses: int, shape: type[BaseModel] = Problem) -> dict[int | str
     return {status: {"model": shape, "description": _MEANINGS[status]} for status in statuses}
 
 
-def handle_errors(app: FastAPI) -> None:
+def handle_errors(app: FastAPI, routers: Sequence[APIRouter]) -> None:
+    routes = [route for each in routers for route in each.routes if isinstance(route, APIRoute)]
+
     async def reply(request: Request, error: Exception) -> Response:
-        return refusal_for(error).response(request.scope["path"])
+        path = request.scope["path"]
+        response = refusal_for(error).response(path)
+        if response.status_code == 405:
+            # Starlette names only the methods of the first route with this path.
+            methods = {m for r in routes if r.path_regex.match(path) for m in r.methods or ()}
+            response.headers["Allow"] = ", ".join(sorted(methods)) or response.headers["Allow"]
+        return response
 
     for kind in (MootError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, reply)

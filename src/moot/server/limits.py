@@ -10,14 +10,15 @@ from moot.inputs.text import MEGABYTE
 
 
 class Limits(Record):
-    """Seats, rounds and statements bound what a request asks for, not the operator's panels."""
+    """Seats, rounds and the like bound what a request asks for, not the operator's panels."""
 
-    body_bytes: int = Field(2 * MEGABYTE, ge=1, description="Size of a request.")
+    body_bytes: int = Field(4 * MEGABYTE, ge=1, description="Size of a request.")
     upload_bytes: int = Field(25 * MEGABYTE, ge=1, description="Size of an upload.")
     uploads: int = Field(500, ge=0, description="Uploads kept at once.")
     seats: int = Field(12, ge=1, le=MAX_SEATS, description="Seats on a panel.")
     rounds: int = Field(6, ge=1, le=MAX_ROUNDS, description="Rounds of discussion.")
     statements: int = Field(50, ge=1, description="Statements at a roundtable or in a jury.")
+    questions: int = Field(5, ge=1, description="Questions that one roundtable takes.")
     juries: int = Field(20, ge=1, description="Juries in a study.")
     turns: int = Field(1000, ge=1, description="Turns in the transcripts of one audit.")
     audits: int = Field(4, ge=1, description="Audits under way at once.")

@@ -7,6 +7,7 @@ from moot.api.options import Options, arrange
 from moot.core.errors import InputError, unknown
 from moot.core.events import RunStarted
 from moot.core.panel import Member, Panel
+from moot.core.personas import IN_CHARACTER
 from moot.core.settings import Settings
 from moot.inputs.config import Config
 from moot.inputs.panel_files import find_panel, preset_names
@@ -25,9 +26,10 @@ _BOUNDED = {
 }
 # A request's field that is in neither list never reaches the engine.
 _HARMLESS = (
-    *("options", "motion", "number", "tolerance"),
+    *("options", "motion", "number", "tolerance", "then", "personas", "quotas"),
     *("sides", "mode", "seed", "temperature", "budget", "max_calls"),
 )
+_FOR_PERSONAS = ("personas", "quotas", "min_statements", "max_statements")
 
 
 def model_name(spec: str) -> str:
@@ -44,29 +46,38 @@ class Offer:
         self.protocols = protocol_names()
         own = config.from_file.panels
         self._layers = {name: find_panel(name, own) for name in (*own, *preset_names())}
-        self.panels = {
-            name: arrange(cast(Options, self._with_panel(name)), config)[0] for name in self._layers
-        }
+        self.panels: dict[str, Panel] = {}
+        for name in self._layers:
+            try:
+                self.panels[name] = arrange(cast(Options, self._with_panel(name)), config)[0]
+            except InputError as error:
+                # A preset may not suit the operator's personas. Then it is just not offered.
+                if name in own:
+                    raise InputError(f"In the panel {name}: {error}") from None
         self._seats: dict[str, Member] = {}
         for panel in (self.default_panel, *self.panels.values()):
             for member in (*panel.members, panel.chair):
                 self._seats.setdefault(member.model, member)
         self.models = _by_name(self._seats)
 
-    def options(self, request: Seating) -> Options:
+    def options(self, request: Seating, protocol: str | None = None) -> Options:
         asked = {n: value for n, value in request if value is not None and value is not False}
         for name, limit in _BOUNDED.items():
             self.limits.check(limit, asked.get(name))
+        if request.panel and request.panel not in self.panels:
+            raise unknown("panel", request.panel, self.panels)
         options = self._with_panel(request.panel) if request.panel else dict(self.flags)
-        options |= {name: asked[name] for name in (*_HARMLESS, *_BOUNDED) if name in asked}
-        if protocol := asked.get("protocol"):
+        if protocol:
             if protocol not in self.protocols:
                 raise unknown("protocol", protocol, self.protocols)
+            if protocol not in IN_CHARACTER:
+                options = {n: value for n, value in options.items() if n not in _FOR_PERSONAS}
             options["protocol"] = protocol
+        options |= {name: asked[name] for name in (*_HARMLESS, *_BOUNDED) if name in asked}
         if request.models:
             self.limits.check("seats", len(request.models))
             options["models"] = [self._spec(name) for name in request.models]
-            if not request.seats:
+            if not (request.seats or request.panel):
                 options.pop("seats", None)
         if request.chair:
             options["chair"] = self._spec(request.chair)
@@ -74,15 +85,11 @@ class Offer:
 
     def admit(self, start: RunStarted) -> RunStarted:
         """The run under the operator's caps, with each model's key and price in its seats."""
-        panel = start.panel
-        seated = {
-            "members": tuple(map(self._seat, panel.members)),
-            "chair": self._seat(panel.chair),
-        }
         settings = start.settings.model_copy(update=self.caps(start.settings))
-        return start.model_copy(
-            update={"panel": panel.model_copy(update=seated), "settings": settings}
-        )
+        if study := start.study:
+            study = study.model_copy(update={"juries": tuple(map(self._seated, study.juries))})
+        update = {"panel": self._seated(start.panel), "settings": settings, "study": study}
+        return start.model_copy(update=update)
 
     def caps(self, settings: Settings) -> dict[str, object]:
         """The stricter of the run's limits and the operator's."""
@@ -93,10 +100,12 @@ class Offer:
         }
 
     def _with_panel(self, name: str) -> dict[str, Any]:
-        if name not in self._layers:
-            raise unknown("panel", name, self._layers)
         layer = self._layers[name]
-        options: dict[str, Any] = {n: v for n, v in self.flags.items() if n not in _WHO_SITS}
+        # A request that names a panel is more particular than the operator's defaults.
+        overruled = {*_WHO_SITS, *layer.model_fields_set}
+        options: dict[str, Any] = {n: v for n, v in self.flags.items() if n not in overruled}
+        if layer.seats:
+            options["seats"] = layer.seats
         if not (layer.models or any(entry.model for entry in layer.members)):
             # It only says who sits, so the default panel's models play them.
             seats = layer.seats or len(layer.members) or None
@@ -112,6 +121,10 @@ class Offer:
             # The name is not repeated: it may be an address with a password in it.
             raise InputError(f"That model is not on offer. Choose from: {', '.join(self.models)}.")
         return self.models[name]
+
+    def _seated(self, panel: Panel) -> Panel:
+        members = tuple(map(self._seat, panel.members))
+        return panel.model_copy(update={"members": members, "chair": self._seat(panel.chair)})
 
     def _seat(self, member: Member) -> Member:
         own = self._seats.get(member.model)

@@ -15,15 +15,17 @@ from moot.core.errors import InputError, MootError
 from moot.core.events import Event, Passing, RunFinished
 from moot.core.history import settings_of, verdict_of
 from moot.core.verdict import Verdict
+from moot.engine.plan import Plan, make_plan
 from moot.engine.runner import Run
+from moot.engine.seats import notices, take_seats
 from moot.inputs.documents import read_document
-from moot.server.admission import Background, admit_run
+from moot.server.admission import Background, admit
 from moot.server.auditing import Auditor
 from moot.server.carrier import Carrier, InProcessCarrier
 from moot.server.following import follow
 from moot.server.limits import Busy, Conflict
 from moot.server.offer import Offer
-from moot.server.requests import DecisionRequest, MessageRequest, RunRequest, Spending
+from moot.server.requests import DecisionRequest, MessageRequest, Spending, Starting
 from moot.server.wakeups import PollingWakeups, Wakeups
 from moot.store import progress, receipts, uploads
 from moot.store.store import RunBusy, UnknownRun
@@ -72,7 +74,7 @@ class Service:
 
     async def start(
         self,
-        request: RunRequest,
+        request: Starting,
         background: Background | None = None,
         *,
         key: str | None = None,
@@ -87,13 +89,21 @@ class Service:
             link = partial(receipts.keep, self.store, receipt)
 
         async def store_run() -> Run:
-            run = await self.moot.runner.start(
-                *await admit_run(self.moot, self.offer, request, given)
-            )
+            admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, given)
+            run = await self.moot.runner.start(admitted.start, admitted.notices)
             run.journal.watched = request.stream_text
             return run
 
         return await self._apart(self._launch(store_run, link))
+
+    async def plan(self, request: Starting) -> Plan:
+        admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, Background())
+        start = admitted.start
+        if not admitted.stages:
+            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
+        seats = await take_seats(start.panel, start.settings, self.moot.models)
+        told = [*admitted.notices, *notices(seats, start.settings)]
+        return make_plan(start, admitted.stages, seats, told)
 
     async def resume(self, run_id: str, request: Spending) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""
@@ -142,10 +152,10 @@ class Service:
         await self._amend(run_id, partial(self.moot.delete, run_id))
 
     async def upload(self, name: str, data: bytes) -> uploads.Upload:
-        notices: list[str] = []
-        document = await asyncio.to_thread(read_document, name, data, notices.append)
+        told: list[str] = []
+        document = await asyncio.to_thread(read_document, name, data, told.append)
         most = self.offer.limits.uploads
-        if upload := await asyncio.to_thread(uploads.add, self.store, document, notices, most):
+        if upload := await asyncio.to_thread(uploads.add, self.store, document, told, most):
             return upload
         raise Busy(f"The server already keeps {most} uploads. Delete some, or let them expire.")
 
@@ -185,6 +195,7 @@ class Service:
             run = await store_run()
             run_id, filed = run.journal.run_id, None
             try:
+                await run.journal.flush()
                 filed = await asyncio.to_thread(link, run_id) if link else run_id
             finally:
                 if filed != run_id:

@@ -30,7 +30,7 @@ class StreamOptions(Lenient):
 class ChatRequest(Lenient):
     """Any other parameter is refused, unless it is null, at its default, or only a label."""
 
-    model: Name
+    model: Annotated[Name, Field(examples=["moot/council"])]
     messages: Annotated[list[ChatMessage], Field(min_length=1)]
     stream: bool | None = None
     stream_options: StreamOptions | None = None

@@ -14,7 +14,7 @@ from moot.core.verdict import Status, Verdict
 from moot.reports.exports import EXPORTS
 from moot.server.errors import problems
 from moot.server.requests import DecisionRequest, MessageRequest, RunRequest, Spending
-from moot.server.routes.shared import IdempotencyKey, Serving, event_stream, frame, streams
+from moot.server.routes.shared import IdempotencyKey, Serving, event_stream, frame, located, streams
 from moot.store.store import UnknownRun
 
 router = APIRouter(prefix="/v1/runs", tags=["runs"])
@@ -38,9 +38,7 @@ async def start_run(
     body: RunRequest, service: Serving, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Verdict:
     """Put a question to a panel. The run goes on whether or not anyone stays connected."""
-    verdict = await service.start(body, key=idempotency_key)
-    response.headers["Location"] = f"{router.prefix}/{verdict.run_id}"
-    return verdict
+    return located(await service.start(body, key=idempotency_key), response)
 
 
 @router.get("")

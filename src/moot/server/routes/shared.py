@@ -3,9 +3,10 @@
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 
-from fastapi import Depends, Header, Request
+from fastapi import Depends, Header, Request, Response
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
+from moot.core.verdict import Verdict
 from moot.server.service import Service
 
 HEARTBEAT_SECONDS = 15.0
@@ -22,6 +23,11 @@ IdempotencyKey = Annotated[
     str | None,
     Header(min_length=1, max_length=255, description="Repeating it gives the same run."),
 ]
+
+
+def located(verdict: Verdict, response: Response) -> Verdict:
+    response.headers["Location"] = f"/v1/runs/{verdict.run_id}"
+    return verdict
 
 
 def event_stream(frames: AsyncIterator[bytes]) -> EventSourceResponse:
