@@ -118,10 +118,12 @@ async def test_a_small_model_is_asked_only_for_a_missing_stance(yes, stance):
     assert [request.choices for request in requests] == [("Yes", "No")]
 
 
-def test_a_small_model_is_asked_about_a_ban_the_other_way_round():
-    asked = stance_question("They are fun.", Question(text="We should ban kites", kind="motion"))
-    assert "We should allow kites" in asked.request.messages[0].content
-    assert asked.stance(Completion(text="", probabilities={"Yes": 0.9, "No": 0.1})) == "AGAINST"
+def test_a_small_model_finishes_the_statement_as_if_it_were_its_own():
+    asked = stance_question("they are fun.", Question(text="We should ban kites", kind="motion"))
+    assert [(message.role, message.content) for message in asked.request.messages] == [
+        ("user", "We should ban kites. Do you agree?"),
+        ("assistant", "They are fun. So my answer is"),
+    ]
 
 
 def test_a_small_model_picks_an_option_by_its_letter():
