@@ -1,35 +1,34 @@
 """End an AG2 group chat when it has nothing left to say.
 
     pip install "ag2<1"
-    python examples/ag2_moderator.py
+    python examples/ag2_moderator.py llama3.2 http://localhost:11434/v1
 
-The agents are scripted, so this needs no key. Give yours an `llm_config` instead.
+The arguments are a model and its OpenAI-compatible server. A key, if it needs one, goes in API_KEY.
 """
 
-from itertools import chain, repeat
+import os
+import sys
 
-from autogen import ConversableAgent, GroupChat, GroupChatManager
+from autogen import ConversableAgent, GroupChat, GroupChatManager, LLMConfig
 
-from moot.api.audit import Moderator
+from moot import Moderator
 
 QUESTION = "Should we move the help desk to a four-day week?"
-SCRIPTS = {
-    "Ana": ["Sick leave fell by a third during our pilot.", "Recruiting would get easier."],
-    "Ben": ["Nobody would answer the phones on Fridays.", "Overtime pay could wreck the budget."],
-    "Chi": ["A rota would keep every weekday covered.", "I have nothing to add."],
-}
+ROLES = {"Ana": "runs the help desk", "Ben": "controls the budget", "Chi": "plans the rota"}
 
 
-def scripted(name: str, lines: list[str]) -> ConversableAgent:
-    replies = chain(lines, repeat("I agree."))
-    agent = ConversableAgent(name, llm_config=False, human_input_mode="NEVER")
-    agent.register_reply([ConversableAgent, None], lambda *_, **__: (True, next(replies)))
-    return agent
-
-
-def main(judge: str = "local") -> GroupChat:
-    agents = [scripted(name, lines) for name, lines in SCRIPTS.items()]
-    moderator = Moderator(QUESTION, members=SCRIPTS, judge=judge)
+def main(model: str, url: str) -> GroupChat:
+    config = LLMConfig({"model": model, "base_url": url, "api_key": os.getenv("API_KEY", "none")})
+    agents = [
+        ConversableAgent(
+            name,
+            system_message=f"You are {name}, who {role}. Reply in a sentence or two.",
+            llm_config=config,
+            human_input_mode="NEVER",
+        )
+        for name, role in ROLES.items()
+    ]
+    moderator = Moderator(QUESTION, members=ROLES)
 
     def next_speaker(last_speaker: ConversableAgent, chat: GroupChat) -> str | None:
         """AG2 calls this once after each message, and ends the chat if it returns None."""
@@ -47,4 +46,4 @@ def main(judge: str = "local") -> GroupChat:
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from moot.api.audit import Moderator
     from moot.api.client import Moot
     from moot.api.shortcuts import ask, ask_async, stream
     from moot.core.errors import InputError, MootError
@@ -17,6 +18,7 @@ _HOMES = {
     "Event": "core.events",
     "InputError": "core.errors",
     "Member": "core.panel",
+    "Moderator": "api.audit",
     "Moot": "api.client",
     "MootError": "core.errors",
     "Settings": "core.settings",
@@ -29,6 +31,7 @@ __all__ = [
     "Event",
     "InputError",
     "Member",
+    "Moderator",
     "Moot",
     "MootError",
     "Settings",

@@ -9,6 +9,7 @@ from moot.core.errors import InputError
 from moot.judges.embeddings import FOLDER_VARIABLE
 from moot.reports.audit import audit_report
 from tests.moderator.talks import POINTS, QUESTION
+from tests.standins import OpenAIServer
 
 TALK = [
     ("Ana", POINTS[0], "FOR"),
@@ -116,8 +117,16 @@ def test_the_live_moderator_skips_tools_and_refuses_bad_turns():
 
 
 def test_the_example_ends_an_ag2_group_chat(capsys):
-    pytest.importorskip("autogen")
     example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "ag2_moderator.py"))
-    chat = example["main"]()
+    points = [
+        "Sick leave fell by a third during our pilot.",
+        "Nobody would answer the phones on Fridays.",
+        "A rota would keep every weekday covered.",
+        "Recruiting would get easier.",
+        "Overtime pay could wreck the budget.",
+        "I have nothing to add.",
+    ]
+    with OpenAIServer(lambda body: points.pop(0) if points else "I agree.") as server:
+        chat = example["main"]("stand-in", server.url)
     assert (len(chat.messages), chat.max_round) == (8, 30)
     assert "Stopped for stagnation: empty_agreement" in capsys.readouterr().out

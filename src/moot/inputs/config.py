@@ -17,7 +17,13 @@ from moot.inputs.structured import validated
 from moot.inputs.text import read_text
 
 CONFIG_NAME = "moot.toml"
-_OWN_VARIABLES = ("MOOT_HOME", "MOOT_DATABASE_URL", "MOOT_MODEL_CACHE", "MOOT_TOKEN")
+_OWN_VARIABLES = (
+    "MOOT_EMBEDDINGS_DIR",
+    "MOOT_HOME",
+    "MOOT_DATABASE_URL",
+    "MOOT_MODEL_CACHE",
+    "MOOT_TOKEN",
+)
 _SETTINGS = {
     "DELPHI_ROUNDS": "delphi_rounds",
     **{f"MOOT_{n.upper()}": n for n in Layer.model_fields if n not in ("members", "prices")},
