@@ -101,7 +101,7 @@ def test_a_study_shows_its_calls_first_and_asks_only_on_a_terminal(cli, voters, 
 
     result = cli("jury", write(), "--juries", 1, *flags)
 
-    assert result.err.startswith("This will take 48 to 160 calls, likely cost")
+    assert result.err.startswith("This will take 48 to 148 calls, likely cost")
     assert result.json["study"]["versions"][1]["name"] == "with another argument for Ames"
     asked = len(voters.bodies)
     monkeypatch.setattr("moot.cli.jury._attended", lambda: True)

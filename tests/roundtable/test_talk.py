@@ -8,7 +8,7 @@ import pytest
 from moot import InputError
 from moot.core.events import DissentDetected, ModeratorIntervened
 from moot.core.history import of_type
-from moot.protocols.roundtable.turns import within
+from moot.protocols.roundtable.table import within
 from moot.testing import ModelError
 from tests.talkers import NAMES, Talkers, fresh, people, seating, statements_in, turns_in
 

@@ -9,22 +9,21 @@ from typing import Self, Unpack
 
 from moot.api.interviews import jury_of, prepare_interview
 from moot.api.juries import CaseGiven, JuryOptions, prepare_jury
-from moot.api.options import Options, changed, models_given, moot_version, prepare
+from moot.api.options import Options, changed, models_given, prepare
+from moot.api.retries import prepare_retry
 from moot.core.calls import Model
 from moot.core.errors import InputError, unknown
 from moot.core.events import (
     Demand,
     Event,
-    JudgeFailed,
     Passing,
     PersonSpoke,
     RunPaused,
     RunResumed,
     RunStarted,
 )
-from moot.core.history import of_type, settings_of, start_of, verdict_of
+from moot.core.history import settings_of, start_of, verdict_of
 from moot.core.messages import decision_on
-from moot.core.panel import Member, Panel
 from moot.core.stats import STATS_EVENTS, Stats, gather_stats
 from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
@@ -175,22 +174,7 @@ class Moot:
         listener: Listener | None = None,
     ) -> Run:
         events = await self.events(run)
-        verdict, earlier = verdict_of(events), start_of(events)
-        if not verdict.finished:
-            raise InputError(f"Run {verdict.run_id} has not ended. Resume it first.")
-        if not (verdict.failures or swap or of_type(JudgeFailed, events)):
-            raise InputError(f"No seat failed in run {verdict.run_id}, so there is none to retry.")
-        if swap and earlier.study:
-            raise InputError("A study's seats can't be swapped. Start it again with other models.")
-        start = RunStarted(
-            question=earlier.question,
-            study=earlier.study,
-            panel=_swapped(earlier.panel, swap),
-            settings=changed(settings_of(events), settings),
-            follows=earlier.follows,
-            retries=verdict.run_id,
-            moot_version=moot_version(),
-        )
+        start = prepare_retry(events, swap, settings)
         forked = await self.runner.start(start, listener=listener)
         # The person has had their say in the pauses, and is not asked again.
         pauses = [e for e in events if isinstance(e, PersonSpoke | RunPaused)]
@@ -268,19 +252,3 @@ class Moot:
         if options.get("documents"):
             return await asyncio.to_thread(prepare, question, options, self.config, earlier)
         return prepare(question, options, self.config, earlier)
-
-
-def _swapped(panel: Panel, swap: Mapping[str, str]) -> Panel:
-    names = [member.name for member in (*panel.members, panel.chair)]
-    for name in swap.keys() - set(names):
-        raise unknown("member", name, names)
-
-    def reseat(member: Member) -> Member:
-        if member.name not in swap:
-            return member
-        return member.model_copy(
-            update={"model": swap[member.name], "price": None, "api_key_env": None}
-        )
-
-    members = tuple(map(reseat, panel.members))
-    return panel.model_copy(update={"members": members, "chair": reseat(panel.chair)})

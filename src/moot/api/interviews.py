@@ -55,7 +55,7 @@ def prepare_interview(
         question=validated(Question, question),
         panel=Panel(
             members=(member,),
-            chair=member.model_copy(update={"name": earlier.panel.chair.name}),
+            chair=member.model_copy(update={"name": earlier.panel.chair.name, "persona": None}),
             judge="rules",
         ),
         settings=settings_of(events).model_copy(update={"protocol": "interview"}),

@@ -66,7 +66,7 @@ class Options(TypedDict, total=False):
 
 
 _ABOUT_THE_QUESTION = ("options", "motion", "number", "documents", "follow", "then")
-_FOR_PERSONAS = {"personas", "quotas", "then", "min_statements", "max_statements"}
+_FOR_PERSONAS = {"personas", "quotas", "then"}
 
 
 def models_given(options: Options) -> list[Model]:
@@ -123,7 +123,7 @@ def arrange(
             raise InputError(f"--{name} applies to debates. Add: --protocol debate")
     if settings.protocol in set(BUILT_IN) - set(IN_CHARACTER):
         for name in sorted(options.keys() & _FOR_PERSONAS):
-            flag = name.replace("_", "-").replace("quotas", "quota")
+            flag = "quota" if name == "quotas" else name
             raise InputError(f"--{flag} applies to roundtables. Add: --protocol roundtable")
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})

@@ -82,7 +82,8 @@ def jury(
 def _announce(plan: "Plan", *, ask: bool) -> None:
     from moot.reports.plan import plan_sentence
 
-    print(f"This will take {plan_sentence(plan)}", file=sys.stderr)
+    full = "That is the cost if every jury talks up to its cap."
+    print(f"This will take {plan_sentence(plan)} {full}", file=sys.stderr)
     if ask and _attended() and plan.calls > _CALLS_TO_CONFIRM:
         typer.confirm("Start the study?", abort=True, err=True)
 

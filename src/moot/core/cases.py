@@ -72,7 +72,7 @@ class FormQuestion(Record):
 class Case(Record):
     """Its exhibits are the documents of the question that carries it."""
 
-    title: Text = Field(min_length=1)
+    title: Text = Field("The case", min_length=1)
     facts: Text = Field(min_length=1)
     arguments: dict[Text, Text] = Field(min_length=2)
     """Each side's, by the side's name."""

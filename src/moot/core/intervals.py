@@ -1,7 +1,7 @@
 """95% intervals for the small samples that a study has."""
 
 from collections.abc import Sequence
-from math import sqrt
+from math import inf, sqrt
 from statistics import fmean, stdev
 
 from moot.core.base import Record
@@ -36,7 +36,7 @@ def paired_proportions(pairs: Sequence[tuple[bool, bool]]) -> Interval:
     return _rounded((gained - lost) / len(pairs), max(-1, centre - margin), min(1, centre + margin))
 
 
-def mean(values: Sequence[float]) -> Interval:
+def mean(values: Sequence[float], floor: float = -inf) -> Interval:
     """Student's interval."""
     centre, degrees = fmean(values), len(values) - 1
     if not degrees:
@@ -44,7 +44,7 @@ def mean(values: Sequence[float]) -> Interval:
     # Fisher's series, which is within 0.2% of the quantile past the end of the table.
     t = _T_BY_DEGREES.get(degrees, _Z + 2.372 / degrees + 2.823 / degrees**2 + 2.556 / degrees**3)
     margin = t * stdev(values) / sqrt(len(values))
-    return _rounded(centre, centre - margin, centre + margin)
+    return _rounded(centre, max(floor, centre - margin), centre + margin)
 
 
 def _rounded(value: float, low: float, high: float) -> Interval:

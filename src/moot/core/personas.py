@@ -87,18 +87,18 @@ def break_down(voters: Iterable[Voter]) -> tuple[Group, ...]:
     by_field: dict[str, dict[str, list[Voter]]] = defaultdict(lambda: defaultdict(list))
     for voter in voters:
         for field, value in voter[0].fields.items():
-            by_field[field][value].append(voter)
+            by_field[field][value.casefold()].append(voter)
     return tuple(
         Group(
             field=field,
-            value=value,
+            value=group[0][0].fields[field],
             people=len(group),
             first_vote=count_votes(first for _, first, _ in group),
             final_vote=count_votes(final for _, _, final in group),
         )
         for field, groups in sorted(by_field.items())
         if len(groups) > 1 and (field != "occupation" or any(map(_several, groups.values())))
-        for value, group in sorted(groups.items())
+        for _, group in sorted(groups.items())
     )
 
 

@@ -49,7 +49,7 @@ def rates_in_words(findings: StudyFindings) -> str:
         rates = next(each.rates for each in version.questions if each.id == findings.sides)
         counts = ", ".join(f"{rate.answer or 'hung'} {rate.juries}" for rate in rates)
         line = f"Of {version.complete} complete juries: {counts}." if rates else "No jury finished."
-        lines.append(f"Version {version.name}. {line}" if len(findings.versions) > 1 else line)
+        lines.append(f"The case {version.name}. {line}" if len(findings.versions) > 1 else line)
     return "\n".join(lines)
 
 
@@ -91,7 +91,7 @@ def _results(item: FormQuestion, trials: Sequence[Trial]) -> QuestionResults:
         ),
         awards=tuple(awards),
         spread=estimate(awards) if awards else None,
-        mean_award=intervals.mean(awards) if awards else None,
+        mean_award=intervals.mean(awards, floor=0) if awards else None,
         shares=mean_shares(shares) if shares else {},
     )
 

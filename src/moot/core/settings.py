@@ -51,6 +51,7 @@ class Settings(Thresholds):
         10, ge=0, description="From this many statements on, speakers are asked to wind up."
     )
     statements_shown: int = Field(3, ge=1, description="Latest statements that a persona sees.")
+    table_points: int = Field(18, ge=0, description="Earlier points that a persona is shown.")
     leading_words: int = Field(150, ge=10, description="Cap on a leader's or influencer's turn.")
     following_words: int = Field(75, ge=10, description="Cap on any other persona's turn.")
     leader_weight: float = Field(0.4, gt=0, description="A leader's weight in the draw for a turn.")

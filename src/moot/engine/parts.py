@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import Protocol
 
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
-from moot.core.history import of_type, settings_of, start_of, verdict_of
-from moot.core.verdict import Verdict
+from moot.core.history import of_type, start_of, verdict_of
+from moot.core.verdict import Usage, Verdict
 from moot.engine.budget import Budget
 from moot.store.journal import Journal
 
@@ -36,11 +36,13 @@ class LocalParts:
         budget: Budget,
         carry: Callable[[str, RunStarted, bool], Awaitable[Verdict]],
         read: Callable[[str], Sequence[Event]],
+        at_once: int,
     ) -> None:
         self._whole = whole
         self._budget = budget
         self._carry = carry
         self._read = read
+        self._at_once = at_once
         self._starts: dict[int, RunStarted] = {}
         self._verdicts: dict[int, Verdict] = {}
         self._reports = {report.part: report for report in of_type(PartReported, whole.events)}
@@ -60,7 +62,7 @@ class LocalParts:
 
         try:
             async with asyncio.TaskGroup() as group:
-                for _ in waiting[: settings_of(self._whole.events).parts_at_once]:
+                for _ in waiting[: self._at_once]:
                     group.create_task(work())
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
@@ -76,8 +78,10 @@ class LocalParts:
         whole, retried = self._whole.run_id, start_of(self._whole.events).retries
         links = {"part_of": whole, "retries": retried and part_id(retried, number)}
         start = self._starts[number].model_copy(update=links)
+        run_id, begun = part_id(whole, number), self._verdicts.get(number)
+        self._report(number, Verdict(run_id=run_id, usage=begun.usage if begun else Usage()))
         try:
-            verdict = await self._carry(part_id(whole, number), start, number in self._verdicts)
+            verdict = await self._carry(run_id, start, begun is not None)
         except BaseException:
             await self._catch_up(number)  # What it spent before it stopped still counts.
             raise

@@ -12,9 +12,11 @@ from moot.core.events import (
     CallFinished,
     DecisionRecorded,
     Demand,
+    DownloadProgress,
     Event,
     MemberFailed,
     Notice,
+    Passing,
     RunFinished,
     RunPaused,
     RunResumed,
@@ -183,7 +185,9 @@ class Runner:
         budget = run.budget or Budget(settings, of_type(CallFinished, journal.events))
         caller = Caller(journal, self._models, budget, _usable_calls(earlier))
         carry = partial(self._carry_part, run, budget)
-        parts = LocalParts(journal, budget, carry, self._store.events)
+        # The embedded model takes one call at a time, so parts side by side would all end late.
+        at_once = 1 if all(seat.small for seat in run.seats.values()) else settings.parts_at_once
+        parts = LocalParts(journal, budget, carry, self._store.events, at_once)
         chamber = Chamber(Minutes(journal), run.seats, budget, caller, parts)
         try:
             verdict = await self._find_protocol(settings.protocol)(chamber)
@@ -197,6 +201,7 @@ class Runner:
         part = await (
             self.reopen(run_id, start.settings) if begun else self.start(start, run_id=run_id)
         )
+        part.journal.listener = partial(_pass_on_downloads, whole.journal)
         part.whole, part.budget = whole, budget.shared()
         return await self.drive(part)
 
@@ -208,6 +213,11 @@ class Runner:
                     run, task = driving
                     run.cancelled = True
                     task.cancel()
+
+
+def _pass_on_downloads(whole: Journal, event: Event | Passing) -> None:
+    if isinstance(event, DownloadProgress):
+        whole.stream(event)
 
 
 def _finish(journal: Journal, verdict: Verdict) -> None:

@@ -43,7 +43,7 @@ def study_blocks(found: StudyFindings) -> list[Block]:
             Table(["Measure", "Change", "95% interval"], rows),
             Paragraph(
                 f"The same jurors heard both versions, in {found.differences[0].pairs} complete "
-                "pairs. An interval that holds zero shows no difference.",
+                "pairs. Where an interval holds zero, the change may be chance.",
                 "quiet",
             ),
         ]

@@ -16,6 +16,8 @@ def narrate_table(event: events.Event) -> list[Block]:
             return [Paragraph(" ".join(notes), "quiet")] if notes else []
         case events.JuryPolled():
             return [Paragraph(poll_sentence(event.poll), "good")]
+        case events.PartReported(status="running"):
+            return [Paragraph(f"Sitting {event.number} of {event.parts} begins.", "quiet")]
         case events.PartReported():
             ended = event.answer or (
                 event.stop_reason if event.status == "needs_human" else event.status

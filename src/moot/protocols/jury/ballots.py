@@ -17,9 +17,9 @@ from moot.engine.speech import Speech
 from moot.protocols.jury.form import further_fields, read_answers
 from moot.protocols.prompting import PROMPTS
 from moot.protocols.roundtable import small
-from moot.protocols.roundtable.memory import memory_of
-from moot.protocols.roundtable.table import Table, word_cap
-from moot.protocols.roundtable.turns import opening_fields, stance_fields, voice_of, within
+from moot.protocols.roundtable.memory import standings_of
+from moot.protocols.roundtable.table import Table, within, word_cap
+from moot.protocols.roundtable.turns import opening_fields, stance_fields, voice_of
 
 _REASON = Field("text", STRING, "what decides it for you, in a sentence.", read_remark)
 
@@ -69,7 +69,7 @@ async def poll(table: Table, case: Case, moment: Moment, number: int) -> Poll:
         form = Form([_REASON, position, *further_fields(case, items)], build)
         variables = {
             "table": table,
-            "memory": memory_of(table, member.name, statements=0),
+            "memory": standings_of(table, member.name),
             "final": moment == "after",
         }
         return Ask(member, PROMPTS["ballot"], form, voice_of(chamber, member) | variables)

@@ -19,6 +19,8 @@ from moot.protocols.roundtable.course import STATEMENTS_READ, talk_stages
 from moot.protocols.roundtable.table import Table, length_of, persona_of
 from moot.protocols.roundtable.talk import Stop, talk
 
+_BALLOT_SPACING = 6
+
 
 def case_in(question: Question) -> Case:
     if not question.case:
@@ -27,10 +29,10 @@ def case_in(question: Question) -> Case:
 
 
 def ballot_points(seats: int, most: int) -> list[int]:
-    """After how many statements the jury is polled: at half its size, then at each tripling."""
+    """After how many statements the jury is polled: at half its size, then ever more rarely."""
     points = [max(1, seats // 2)]
-    while points[-1] * 3 < most:
-        points.append(points[-1] * 3)
+    while points[-1] * _BALLOT_SPACING < most:
+        points.append(points[-1] * _BALLOT_SPACING)
     return points
 
 

@@ -20,7 +20,7 @@ from moot.protocols.roundtable.talk import Stop, talk
 from moot.protocols.roundtable.turns import opening_task
 
 # A turn's prompt holds about this many statements' worth of text, with the ledger.
-STATEMENTS_READ = 9
+STATEMENTS_READ = 8
 
 
 def talk_stages(start: RunStarted, length: Length) -> list[Stage]:

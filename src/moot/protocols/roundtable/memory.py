@@ -1,15 +1,16 @@
 """What a persona has in mind of the talk. Its size is bounded, however long the talk runs."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from moot.core.statement import Claim
 from moot.core.text import shorten, terms
 from moot.core.transcript import Entry
-from moot.protocols.roundtable.table import Table
+from moot.protocols.roundtable.table import Table, within
 
 _LONGEST_POINT = 180
-_RECALLED_SHARE = 8
+_OWN_WORDS = 45
+_RECALLED_SHARE = 12
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Memory:
     notes: Sequence[Note]
     own: Remark | None
     """The reader's last statement, unless it is among the latest."""
-    latest: Sequence[Remark]
+    latest: list[Remark]
 
 
 def lead_point(entry: Entry) -> Claim | None:
@@ -59,16 +60,33 @@ def notes(table: Table, claims: Iterable[Claim]) -> list[Note]:
     ]
 
 
-def memory_of(table: Table, reader: str, *, statements: int | None = None) -> Memory:
+def memory_of(table: Table, reader: str) -> Memory:
     transcript, settings = table.transcript, table.chamber.settings
-    shown = min(len(table.turns), settings.statements_shown if statements is None else statements)
-    latest = transcript.entries[len(transcript) - shown :]
+    latest = transcript.entries[
+        len(transcript) - min(len(table.turns), settings.statements_shown) :
+    ]
     own = transcript.latest[reader]
     return Memory(
-        notes(table, _ledger(table, settings.ledger_points)),
-        None if own in latest else remark(table, own),
+        notes(table, _ledger(table, settings.table_points)),
+        None if own in latest else _in_brief(table, own),
         [remark(table, entry) for entry in latest],
     )
+
+
+def standings_of(table: Table, reader: str) -> Memory:
+    """For a ballot: the last point that each of the others made."""
+    last = {e.speaker: lead for e in table.transcript.entries if (lead := _fresh_point(e))}
+    others = sorted((last[name] for name in last if name != reader), key=lambda claim: claim.id)
+    return Memory(notes(table, others), _in_brief(table, table.transcript.latest[reader]), [])
+
+
+def _in_brief(table: Table, entry: Entry) -> Remark:
+    whole = remark(table, entry)
+    return replace(whole, text=within(whole.text, _OWN_WORDS))
+
+
+def _fresh_point(entry: Entry) -> Claim | None:
+    return None if entry.reading.repeats else lead_point(entry)
 
 
 def _ledger(table: Table, room: int) -> list[Claim]:
@@ -77,7 +95,7 @@ def _ledger(table: Table, room: int) -> list[Claim]:
     A few places go round all the others, so that no point is out of reach for good.
     """
     entries = table.transcript.entries
-    leads = [lead for e in entries if not e.reading.repeats and (lead := lead_point(e))]
+    leads = [lead for entry in entries if (lead := _fresh_point(entry))]
     others = [p.claim for entry in entries for p in entry.reading.new_points]
     few = room // _RECALLED_SHARE
     last = entries[-1]
@@ -86,6 +104,6 @@ def _ledger(table: Table, room: int) -> list[Claim]:
     related.sort(key=lambda claim: -len(terms(claim.text) & said))
     start = len(table.turns) * few
     in_turn = [others[(start + step) % len(others)] for step in range(few if others else 0)]
-    wanted = [claim.id for claim in (*leads[: room // 2], *related[:few])]
+    wanted = [claim.id for claim in (*leads[: 2 * room // 3], *related[:few])]
     wanted += [*in_turn, *(claim.id for claim in reversed(leads))]
     return [table.transcript.claims[claim] for claim in sorted(list(dict.fromkeys(wanted))[:room])]

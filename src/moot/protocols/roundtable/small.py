@@ -66,15 +66,16 @@ def opening(question: Question, member: Member, chance: float) -> Probe:
     who = f"As {'an' if job[:1].lower() in 'aeiou' else 'a'} {job}, I" if job else "I"
 
     async def ask(interview: Interview) -> str:
-        stated = ""
+        start = who
         if question.positions:
             odds = await odds_of(interview, question)
             reached = zip(odds, accumulate(odds.values()), strict=True)
             position = next((each for each, total in reached if total >= chance), list(odds)[-1])
             interview.said |= {"position": position, "confidence": round(odds[position], 2)}
-            stated = f"{_in_words(position, question)}. "
-        thinks = " think" if question.case else ""
-        return await interview.speak(stated + who + thinks, _WORDS[persona.voice.length])
+            stated = _in_words(position, question)
+            # A juror is to argue from the evidence, not from their trade.
+            start = f"{stated}, because" if question.case else f"{stated}. {who}"
+        return await interview.speak(start, _WORDS[persona.voice.length])
 
     return ask
 

@@ -8,6 +8,7 @@ from moot.core.events import TurnTaken
 from moot.core.panel import Member
 from moot.core.personas import Persona
 from moot.core.settings import Settings
+from moot.core.text import sentences
 from moot.core.transcript import Entry, Transcript
 from moot.engine.chamber import Chamber
 from moot.protocols.floor import Floor
@@ -43,6 +44,18 @@ def persona_of(member: Member) -> Persona:
 def word_cap(member: Member, settings: Settings) -> int:
     leads = persona_of(member).leadership in ("leader", "influencer")
     return member.max_words or (settings.leading_words if leads else settings.following_words)
+
+
+def within(text: str, cap: int) -> str:
+    """As many whole sentences as fit in so many words."""
+    if len(text.split()) <= cap:
+        return text
+    kept: list[str] = []
+    for sentence in sentences(text):
+        if len(kept) + len(sentence.split()) > cap:
+            break
+        kept += sentence.split()
+    return " ".join(kept) or " ".join(text.split()[:cap]).rstrip(",;:") + "…"
 
 
 @dataclass

@@ -10,7 +10,6 @@ from moot.core.question import Question
 from moot.core.room import TurnKind
 from moot.core.signals import Dissent
 from moot.core.statement import Claim
-from moot.core.text import sentences
 from moot.engine.asking import Ask
 from moot.engine.chamber import Chamber
 from moot.engine.forms import STRING, Field, Form, Probe, nullable, one_of
@@ -19,7 +18,7 @@ from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS
 from moot.protocols.roundtable import small
 from moot.protocols.roundtable.memory import lead_point, memory_of, notes, remark
-from moot.protocols.roundtable.table import Table, persona_of, word_cap
+from moot.protocols.roundtable.table import Table, persona_of, within, word_cap
 
 _KINDS: tuple[TurnKind, ...] = get_args(TurnKind)
 _PASS = "(Passes.)"
@@ -37,18 +36,6 @@ class Turn:
     kind: TurnKind | None
     """None if the speaker did not say."""
     shortened: bool
-
-
-def within(text: str, cap: int) -> str:
-    """As many whole sentences as fit in so many words."""
-    if len(text.split()) <= cap:
-        return text
-    kept: list[str] = []
-    for sentence in sentences(text):
-        if len(kept) + len(sentence.split()) > cap:
-            break
-        kept += sentence.split()
-    return " ".join(kept) or " ".join(text.split()[:cap]).rstrip(",;:") + "…"
 
 
 def stance_fields(question: Question) -> list[Field]:
