@@ -7,7 +7,8 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from moot import InputError
+from moot import InputError, Moot
+from moot.api.options import arrange
 from moot.core.personas import Persona, Voice
 from moot.inputs.casting import draw
 from moot.inputs.personas import built_in_pool, read_personas
@@ -131,3 +132,13 @@ def test_the_example_focus_group_and_the_preset_run(cli, voters):
     assert "The room ended on FOR: FOR 8" in result.out
     assert "Question 2: Which change" in result.out
     assert "an invented product" in voters.bodies[0]["messages"][0]["content"]
+
+
+async def test_a_standing_panel_of_three_lends_its_models_to_six_personas():
+    Path("moot.toml").write_text('models = ["ollama:a", "ollama:b", "ollama:c"]')
+
+    async with Moot() as moot:
+        panel, _ = arrange({"protocol": "roundtable"}, moot.config)
+
+    assert [member.model[-1] for member in panel.members] == list("abcabc")
+    assert all(member.name == member.persona.name for member in panel.members)

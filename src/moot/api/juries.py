@@ -121,7 +121,8 @@ def _other_version(filed: CaseFile, options: JuryOptions) -> tuple[CaseFile | No
             raise InputError(f"The other argument for {side} is empty.")
         arguments[side := _named(side, list(arguments), "side", other.source)] = argument
         changes.append(f"with another argument for {side}")
-    for name in options.get("without", ()):
+    removed = options.get("without", ())
+    for name in [removed] if isinstance(removed, str) else removed:
         del exhibits[name := _named(name, list(exhibits), "exhibit", other.source)]
         changes.append(f"without {name}")
     case = other.case.model_copy(update={"arguments": arguments})

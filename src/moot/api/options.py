@@ -98,9 +98,10 @@ def prepare(
         "history": history,
     }
     alike = {name: question[name] for name in ("kind", "options")}
+    further = options.get("then", ())
     question["then"] = [
         validated(Question, {"text": later.strip(), **alike}) if isinstance(later, str) else later
-        for later in options.get("then", ())
+        for later in ([further] if isinstance(further, str) else further)
     ]
     start = RunStarted(
         question=validated(Question, question),

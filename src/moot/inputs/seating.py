@@ -53,9 +53,11 @@ def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel
     pool = own_pool(layers) if protocol in IN_CHARACTER else ()
     quotas = next((layer.quotas for layer in layers if layer.quotas), ())
     if protocol in IN_CHARACTER and not seats:
-        # A file that fits a table is seated whole. One model alone is no table, so it plays six.
+        # A file that fits a table is seated whole. So is a panel that was chosen for this run.
         whole = len(pool) if len(pool) <= (DEFAULT_PERSONAS if quotas else MAX_SEATS) else 0
-        count = whole or (count if entries or len(models) > 1 else DEFAULT_PERSONAS)
+        meant = chosen == 0 or layers[0].panel or any(entry.persona for entry in entries)
+        listed = count if entries or len(models) > 1 else 0
+        count = whole or (meant and listed) or max(listed, DEFAULT_PERSONAS)
     if count < len(models):
         raise InputError(f"{len(models)} models don't fit in {count} seats. Raise --seats.")
     dealt = cycle(models or [SeatEntry(model=DEFAULT_MODEL)])
@@ -64,7 +66,7 @@ def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel
         for entry in _fill(entries, count)
     ]
     if protocol in IN_CHARACTER:
-        seated = _with_personas(seated, pool, quotas, seed)
+        seated = _with_personas(seated, pool, quotas, seed, jurors=protocol != "roundtable")
     chair = next((layer.chair for layer in deciding if layer.chair), None) or SeatEntry()
     if not chair.model:
         chair = _with_model(chair, seated[0])
@@ -88,9 +90,18 @@ def own_pool(layers: Sequence[Layer]) -> tuple[Persona, ...]:
 
 
 def _with_personas(
-    entries: Sequence[SeatEntry], pool: Sequence[Persona], quotas: Sequence[str], seed: int
+    entries: Sequence[SeatEntry],
+    pool: Sequence[Persona],
+    quotas: Sequence[str],
+    seed: int,
+    *,
+    jurors: bool,
 ) -> list[SeatEntry]:
     """A seat that has a character keeps it, unless the user gave personas or quotas."""
+    if jurors:  # An adviser's outlook would sit on every jury of a study.
+        entries = [
+            entry.model_copy(update={"perspective": None, "role": None}) for entry in entries
+        ]
     if pool or quotas:
         drawn = draw(pool or built_in_pool(), len(entries), quotas, seed)
         return [

@@ -24,7 +24,9 @@ _BALLOT_SPACING = 6
 
 def case_in(question: Question) -> Case:
     if not question.case:
-        raise InputError("A jury needs a case. Run: moot jury CASE_FILE")
+        raise InputError(
+            "A jury needs a case. Run: moot jury CASE_FILE. To question a juror: moot question"
+        )
     return question.case
 
 
