@@ -202,3 +202,13 @@ async def test_any_text_gets_a_reading(judge, earlier, text):
     reading = await reply(judge, earlier, text)
     assert not reading.unknown
     assert Reading.model_validate_json(reading.model_dump_json()) == reading
+
+
+@pytest.mark.parametrize(
+    "manners",
+    ["You raise valid points, and I acknowledge them, but", "Your point about cost is valid, but"],
+)
+async def test_the_same_manners_do_not_make_different_points_a_repeat(manners):
+    earlier = f"{manners} drivers need training."
+    assert not (await reply("local", earlier, f"{manners} the vendor went bankrupt.")).repeats
+    assert (await reply("local", earlier, f"{manners} drivers need to be trained.")).repeats

@@ -78,6 +78,7 @@ class MeaningSense:
         return about_talk > sum(map(len, claims)) or bool(self._words.is_meta(said, question))
 
     def match(self, point: str, earlier: Sequence[str], question: str) -> Match:
+        point, *earlier = map(phrases.without_courtesy, (point, *earlier))
         english = self._features.english
         comparable = [index for index, text in enumerate(earlier) if english(text)]
         if not english(point) or not comparable:

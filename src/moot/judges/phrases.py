@@ -6,6 +6,7 @@ Patterns are matched against `plain` text: lower case, with contractions expande
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import islice
 
 from moot.core import text as prose
 
@@ -40,7 +41,7 @@ _CONCESSION = re.compile(
     rf"(?:is|are|was|were) {_DEGREE}(?:right|correct) (?:that|about|on|in)|"
     r"(?:convinced|persuaded) me|changed my mind|won me over|(?:fair|valid|good) point|"
     r"point (?:is )?(?:well )?taken|fair enough|admittedly|^granted|it is true that|my mistake|"
-    r"(?:has|have) a point|"
+    r"(?:has|have) a point|got me there|cannot argue with|i will give you that|"
     r"(?:your|\w+'s) (?:point|concern|objection|argument)s? (?:\w+\W{1,2}){0,14}?(?:is|are) "
     r"(?:\w+ly )?(?:valid|fair|correct|right|well[- ]taken))\b"
 )
@@ -49,6 +50,8 @@ _YIELDING = re.compile(
     r"^indeed|^true|^of course|that is (?:true|fair))\b"
 )
 _TURNING = re.compile(r"\b(?:but|however|yet|although|though|still|nevertheless|that said)\b")
+_CLAUSE_BREAK = re.compile(r"[,;:—–] ?(?:(?:and|but|however|yet),? )?(?!\d)| (?:but|yet) ", re.I)
+_COURTEOUS_CLAUSES = 4
 _REFUSAL = re.compile(r"\b(?:right|correct|fair) to (?:ask|raise|wonder|question)\b|\bbut no\b")
 _CHALLENGE = re.compile(
     r"\b(?:disagree|but|however|yet|wrong|incorrect|mistaken|false|doubt|flawed|ignores?|"
@@ -127,6 +130,19 @@ def substance(sentence: str) -> frozenset[str]:
     """The terms that are left once courtesies and words of assent are taken out."""
     text = _COURTESIES.sub(" ", _CONCESSION.sub(" ", _AGREEMENT.sub(" ", plain(sentence))))
     return prose.terms(text) - _FILLER
+
+
+@lru_cache(maxsize=8192)
+def without_courtesy(sentence: str) -> str:
+    """What follows "You raise valid points, but…". Shared manners make different points alike."""
+    rest = sentence
+    for clause in islice(_CLAUSE_BREAK.finditer(sentence), _COURTEOUS_CLAUSES):
+        lead, tail = sentence[: clause.start()], sentence[clause.end() :]
+        grants = _affirmed(_CONCESSION, plain(lead)) or finds_agreement(lead)
+        courteous = not substance(_META.sub(" ", plain(lead))) or (grants and turns(clause[0]))
+        if courteous and substance(tail):
+            rest = tail
+    return rest
 
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> bool:

@@ -8,6 +8,7 @@ from textwrap import shorten
 from moot.core.signals import Dissent, Signal, Stagnation
 from moot.moderator.audit import Audit, AuditedTurn
 from moot.reports.blocks import Block, Heading, Paragraph, Table, section
+from moot.reports.wording import counted
 
 _ITEMS_SHOWN = 15
 _QUOTED_CHARACTERS = 110
@@ -20,7 +21,7 @@ def audit_report(audit: Audit) -> list[Block]:
         blocks.append(Paragraph(_short(audit.question, 300)))
     if not audit.turns:
         return [*blocks, Paragraph("The transcript has no turns.", "warning")]
-    size = f"{_some(len(audit.turns), 'turn')} by {_some(len(speakers), 'speaker')}"
+    size = f"{counted(len(audit.turns), 'turn')} by {counted(len(speakers), 'speaker')}"
     return [
         *blocks,
         Paragraph(f"{size}, read by the judge {audit.judge}. Turns count from 0.", "quiet"),
@@ -43,6 +44,8 @@ def audit_report(audit: Audit) -> list[Block]:
 
 def _stopping(audit: Audit) -> Paragraph:
     stop = audit.could_have_stopped
+    if stop is None and any(signal.action == "stop" for signal in audit.signals):
+        return Paragraph("The talk flagged, but an open dissent was a reason to go on.")
     if stop is None:
         return Paragraph("The moderator found no reason to stop this talk early.", "good")
     if stop.turn == len(audit.turns) - 1:
@@ -50,7 +53,7 @@ def _stopping(audit: Audit) -> Paragraph:
     return Paragraph(
         f"The talk could have stopped after turn {stop.turn}. {stop.reason}. That would have "
         f"saved {stop.share_saved:.0%} of its words ({stop.words_saved:,}) and missed "
-        f"{_some(stop.points_lost, 'new point')}.",
+        f"{counted(stop.points_lost, 'new point')}.",
         "warning",
     )
 
@@ -81,7 +84,7 @@ def _dissent(dissent: Dissent) -> str:
         "answered": f"Answered by {answerers}",
         "adopted": "The majority came round",
         "unanswered": f"Only {answerers} answered" if answerers else "Nobody answered",
-        "open": f"It still needs {_some(dissent.answers_needed, 'answer')}",
+        "open": f"It still needs {counted(dissent.answers_needed, 'answer')}",
     }
     return f"Turn {dissent.turn}: {dissent.reason}. {outcome[dissent.status]}."
 
@@ -128,10 +131,6 @@ def _section(title: str, items: Sequence[str]) -> list[Block]:
 
 def _who(turn: AuditedTurn) -> str:
     return f"Turn {turn.turn}, {turn.speaker}"
-
-
-def _some(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def _short(text: str, width: int = _QUOTED_CHARACTERS) -> str:
