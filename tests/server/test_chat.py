@@ -1,10 +1,12 @@
+import asyncio
+
 import openai
 import pytest
 
 from moot.server.guards import Access
 from moot.testing import ModelError
 from tests.panelists import broken, panel_of, panelist, prompt_of
-from tests.server.serving import serving
+from tests.server.serving import Gate, serving
 
 ASKED = {"model": "moot/council", "messages": [{"role": "user", "content": "Which database?"}]}
 
@@ -93,3 +95,13 @@ async def test_a_failed_run_is_an_error_that_the_client_does_not_repeat():
         assert len(await served.service.moot.runs()) == 1
         with pytest.raises(openai.APIError, match="Down"):
             [chunk async for chunk in await chat.create(**ASKED, stream=True)]
+
+
+async def test_a_client_that_is_waiting_when_the_server_stops_is_told_which_run_it_was():
+    gate = Gate()
+    async with serving(gate.models) as served:
+        asking = asyncio.create_task(client_of(served).chat.completions.create(**ASKED))
+        await gate.reached.wait()
+        await served.service.hand_over()
+        with pytest.raises(openai.InternalServerError, match=r"Run \w+ is paused"):
+            await asking

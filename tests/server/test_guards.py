@@ -115,9 +115,15 @@ async def test_a_follow_up_cannot_reach_a_model_that_is_not_on_offer():
 
 
 async def test_the_operators_caps_hold_over_requests_panels_and_resumes():
-    Path("moot.toml").write_text("budget = 5\nmax_calls = 4\n[panels.dear]\nbudget = 50\nseats = 3")
+    panels = "[panels.dear]\nbudget = 50\n[panels.cheap]\nbudget = 1"
+    Path("moot.toml").write_text(f"budget = 5\nmax_calls = 4\n{panels}")
     async with service_of() as service:
-        for asked, budget in [({"budget": 9}, 5), ({"panel": "dear"}, 5), ({"budget": 2}, 2)]:
+        for asked, budget in [
+            ({"budget": 9}, 5),
+            ({"panel": "dear"}, 5),
+            ({"budget": 2}, 2),
+            ({"panel": "cheap", "budget": 3}, 1),
+        ]:
             run_id = (await service.start(RunRequest(**MOTION, **asked, max_calls=99))).run_id
             assert (await service.outcome(run_id)).usage.calls == 4
             assert (await service.events(run_id))[0].settings.budget == budget

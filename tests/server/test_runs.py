@@ -135,3 +135,15 @@ async def test_uploads_and_earlier_verdicts_reach_the_panel():
         await served.ask(question="And when?", follow=first["run_id"])
     prompt = prompt_of(models[0].requests[-1])
     assert "The lease ends in March." in prompt and "Move to Postgres?" in prompt
+
+
+async def test_a_plan_counts_the_calls_and_starts_nothing(served):
+    plan = (await served.http.post("/v1/plans/run", json=MOTION)).json()
+    assert [stage["calls"] for stage in plan["stages"]] == [3, 3, 1]
+    assert (await served.http.get("/v1/runs")).json() == []
+
+
+async def test_a_transcript_is_audited(served):
+    said = "Ana: We should ship on Friday.\nBen: I agree.\nAna: We should ship on Friday."
+    [audit] = (await served.http.post("/v1/audits", json={"transcript": said})).json()
+    assert [turn["repeats"] for turn in audit["turns"]][::2] == [False, True]

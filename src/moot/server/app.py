@@ -14,6 +14,7 @@ from moot.server.guards import Access, Guard
 from moot.server.mcp.tools import mcp_server
 from moot.server.routes import about, audits, documents, juries, plans, runs
 from moot.server.service import Service
+from moot.server.web.app import Pages
 
 _ANY_ROUTE = (400, 401, 403, 413, 422, 503)
 
@@ -44,6 +45,7 @@ def create_app(service: Service, access: Access) -> FastAPI:
     app.include_router(chat.router, responses=problems(*_ANY_ROUTE, shape=OpenAIProblem))
     app.router.routes.append(Route("/mcp", mcp, methods=["POST"]))
     handle_errors(app, [*routers, chat.router])
+    app.add_middleware(Pages, service=service, access=access)
     app.add_middleware(Guard, access=access, limits=service.offer.limits)
     if access.token:
         _declare_token(app)

@@ -15,10 +15,11 @@ from moot.core.errors import InputError
 from moot.models.endpoints import is_loopback
 from moot.server.errors import Refusal
 from moot.server.limits import Limits
+from moot.server.web.paths import TAKE_FILES, is_page
 
 COUNCIL_ORIGINS = ("http://localhost:5173", "http://localhost:3000")
 _COUNCIL_PATHS = "/api/"
-_UPLOAD_PATH = "/v1/documents"
+_UPLOAD_PATHS = ("/v1/documents", *TAKE_FILES)
 _OPEN_PATH = "/health"
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 
@@ -93,9 +94,10 @@ class Guard:
 
     async def _let_in(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers, path = Headers(scope=scope), scope["path"]
-        most = self._limits.upload_bytes if path == _UPLOAD_PATH else self._limits.body_bytes
+        most = self._limits.upload_bytes if path in _UPLOAD_PATHS else self._limits.body_bytes
         handle: ASGIApp = self._app
-        if path != _OPEN_PATH and not self._access.admits(headers):
+        # The pages check for a session themselves, and lead to the sign-in form without one.
+        if path != _OPEN_PATH and not is_page(path) and not self._access.admits(headers):
             handle = Refusal(
                 401,
                 "Send the server's token as: Authorization: Bearer TOKEN",

@@ -11,6 +11,7 @@ from moot.core.personas import IN_CHARACTER
 from moot.core.settings import Settings
 from moot.inputs.config import Config
 from moot.inputs.panel_files import find_panel, preset_names
+from moot.judges import OFFLINE_JUDGES
 from moot.protocols.registry import protocol_names
 from moot.server.limits import Limits
 from moot.server.requests import Seating
@@ -59,6 +60,7 @@ class Offer:
             for member in (*panel.members, panel.chair):
                 self._seats.setdefault(member.model, member)
         self.models = _by_name(self._seats)
+        self._judges = {panel.judge for panel in (self.default_panel, *self.panels.values())}
 
     def options(self, request: Seating, protocol: str | None = None) -> Options:
         asked = {n: value for n, value in request if value is not None and value is not False}
@@ -74,6 +76,10 @@ class Offer:
                 options = {n: value for n, value in options.items() if n not in _FOR_PERSONAS}
             options["protocol"] = protocol
         options |= {name: asked[name] for name in (*_HARMLESS, *_BOUNDED) if name in asked}
+        if request.panel:
+            layer = self._layers[request.panel]
+            options["budget"] = _lower(request.budget, layer.budget)
+            options["max_calls"] = _lower(request.max_calls, layer.max_calls)
         if request.models:
             self.limits.check("seats", len(request.models))
             options["models"] = [self._spec(name) for name in request.models]
@@ -123,8 +129,14 @@ class Offer:
         return self.models[name]
 
     def _seated(self, panel: Panel) -> Panel:
-        members = tuple(map(self._seat, panel.members))
-        return panel.model_copy(update={"members": members, "chair": self._seat(panel.chair)})
+        # A follow-up inherits the panel of a run that may have been started at the command line.
+        offered = panel.judge in (*self._judges, *OFFLINE_JUDGES)
+        update = {
+            "members": tuple(map(self._seat, panel.members)),
+            "chair": self._seat(panel.chair),
+            "judge": panel.judge if offered else self.default_panel.judge,
+        }
+        return panel.model_copy(update=update)
 
     def _seat(self, member: Member) -> Member:
         own = self._seats.get(member.model)

@@ -31,6 +31,7 @@ _SECONDS_TO_FINISH_REPLIES = 3
 _KEEP_ALIVE_SECONDS = 75
 _BACKLOG = 2048
 _OPEN_FILES = 8192
+_SWITCH_SECONDS = 0.0005
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
@@ -68,6 +69,16 @@ async def serve_mcp(flags: Options, limits: Limits) -> None:
         await mcp_server(service).run_stdio_async()
 
 
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+        super().__init__(config)
+        self._service = service
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Whoever is waiting for a verdict is told that the run was interrupted, not cut off."""
+        await asyncio.gather(super().shutdown(sockets), self._service.hand_over())
+
+
 def http_server(service: Service, access: Access) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(service, access),
@@ -79,7 +90,7 @@ def http_server(service: Service, access: Access) -> uvicorn.Server:
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH_REPLIES,
     )
-    return uvicorn.Server(config)
+    return _Server(config, service)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -120,3 +131,5 @@ async def _warm_up(service: Service) -> None:
     gc.collect()
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    # The store's threads give up the GIL at each statement, and wait this long to get it back.
+    sys.setswitchinterval(_SWITCH_SECONDS)

@@ -7,6 +7,7 @@ from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any, Self, TypeVar
 
+from anyio import to_thread
 from pydantic_core import to_json
 
 from moot.api.client import Moot
@@ -69,6 +70,10 @@ class Service:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.hand_over()
+
+    async def hand_over(self) -> None:
+        """Interrupt the runs, for the next server to resume."""
         await asyncio.gather(*self._detached, return_exceptions=True)
         await self._carrier.aclose()
 
@@ -117,16 +122,15 @@ class Service:
         return await self._apart(self._launch(partial(self.moot.fork, run_id, {}, caps)))
 
     async def say(self, run_id: str, request: MessageRequest) -> Verdict:
-        async def speak() -> Verdict:
-            await self.moot.say(run_id, request.text, request.kind)
-            return await (
-                self._reopen(run_id, Spending()) if request.resume else self.verdict(run_id)
-            )
-
         if not (verdict := (await self.standing(run_id)).verdict).awaits:
             raise Conflict(f"Run {run_id} is not waiting for a person: it is {verdict.status}.")
+        speak = partial(self.moot.say, run_id, request.text, request.kind)
+        if not request.resume:
+            await self._amend(run_id, speak)
+            return await self.verdict(run_id)
         with self._carrier.room():
-            return await self._amend(run_id, speak)
+            await self._amend(run_id, speak)
+            return await self._amend(run_id, partial(self._reopen, run_id, Spending()))
 
     async def decide(self, run_id: str, request: DecisionRequest) -> Verdict:
         status = (await self.standing(run_id)).verdict.status
@@ -153,7 +157,8 @@ class Service:
 
     async def upload(self, name: str, data: bytes) -> uploads.Upload:
         told: list[str] = []
-        document = await asyncio.to_thread(read_document, name, data, told.append)
+        # On anyio's threads, so that slow files leave asyncio's free for the journal.
+        document = await to_thread.run_sync(read_document, name, data, told.append)
         most = self.offer.limits.uploads
         if upload := await asyncio.to_thread(uploads.add, self.store, document, told, most):
             return upload

@@ -1,6 +1,7 @@
 """Opens the database and brings its schema up to date."""
 
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,8 @@ class StoreError(MootError):
 class Database:
     def __init__(self, path: Path) -> None:
         self._path = path
+        # SQLite makes a writer wait by sleeping, for longer each time. A lock wakes it at once.
+        self._one_writer = threading.Lock()
         self._engine = create_engine(
             URL.create("sqlite", database=str(path)), connect_args={"timeout": _BUSY_SECONDS}
         )
@@ -44,7 +47,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        with self.reading() as connection:
+        with self._one_writer, self.reading() as connection:
             # Take the write lock first: a deferred transaction can lose a concurrent update.
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection

@@ -1,0 +1,88 @@
+"""How far a run has got: its stage, its cost, and the replies that are not yet statements."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic_core import from_json
+
+from moot.core import events
+from moot.core.calls import Download
+from moot.core.errors import MootError
+from moot.core.verdict import Usage, total_usage
+from moot.protocols.registry import find_protocol
+
+
+@dataclass
+class Draft:
+    number: int
+    text: str = ""
+    key: events.CallKey | None = None
+    done: bool = False
+
+
+class Progress:
+    def __init__(self, start: events.RunStarted, so_far: Iterable[events.Event]) -> None:
+        self.stages = _planned(start)
+        self.stage: events.StageStarted | None = None
+        self.drafts: dict[str, Draft] = {}
+        self.download: Download | None = None
+        self.parts: dict[str, events.PartReported] = {}
+        self._own = Usage()
+        for event in so_far:
+            self.add(event)
+
+    @property
+    def usage(self) -> Usage:
+        return total_usage([self._own, *(part.usage for part in self.parts.values())])
+
+    def add(self, event: events.Event | events.Passing) -> bool:
+        """Whether it changes anything."""
+        match event:
+            case events.DownloadProgress():
+                self.download = event.download
+                return True
+            case events.StageStarted():
+                self.stage = event
+                self.drafts = {name: Draft(n) for n, name in enumerate(event.members)}
+            case events.TextDelta(key=key) if draft := self.drafts.get(key.member):
+                # A repair starts the reply again.
+                draft.text = draft.text + event.text if draft.key == key else event.text
+                draft.key, draft.done = key, False
+            case events.CallFinished():
+                self._own = total_usage([self._own, event.usage])
+                if draft := self.drafts.get(event.key.member):
+                    draft.text, draft.key, draft.done = _words(event), None, not event.fault
+            case events.StatementMade():
+                self.drafts.pop(event.statement.speaker, None)
+            case events.BallotCast():
+                self.drafts.pop(event.ballot.member, None)
+            case events.MemberFailed():
+                self.drafts.pop(event.failure.member, None)
+            case events.JuryPolled() | events.SubPointPolled():
+                self.drafts = {}
+            case events.PartReported():
+                self.parts[event.part] = event
+            case _:
+                return False
+        self.download = None
+        return True
+
+
+def _planned(start: events.RunStarted) -> list[str]:
+    """Empty for a protocol that declares no stages, or is no longer installed."""
+    with suppress(MootError):
+        planner = getattr(find_protocol(start.settings.protocol), "planner", None)
+        if planner and not start.study:
+            return list(dict.fromkeys(s.name for s in planner(start) if s.name != "judge"))
+    return []
+
+
+def _words(call: events.CallFinished) -> str:
+    """A reply's prose, which a reader who reloads would lack until the whole round is in."""
+    if call.fault or not call.completions:
+        return ""
+    reply = call.assembled or call.completions[0].text
+    with suppress(ValueError, TypeError, KeyError):
+        return str(from_json(reply[reply.index("{") :], allow_partial=True)["text"])
+    return reply
