@@ -15,7 +15,9 @@ commands = typer.Typer()
 
 class Format(StrEnum):
     md = "md"
+    html = "html"
     json = "json"
+    csv = "csv"
 
 
 @commands.command()
@@ -108,7 +110,7 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write out a whole run: as a report, or as JSON with every event and prompt."""
+    """Write out a whole run: as a report, a spreadsheet, or JSON with every event and prompt."""
     from moot.cli.session import call
     from moot.reports.exports import EXPORTS
 

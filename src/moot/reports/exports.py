@@ -6,8 +6,10 @@ from pydantic_core import to_json
 
 from moot.core.events import Event
 from moot.core.history import verdict_of
+from moot.reports.html.export import to_html
 from moot.reports.markdown import to_markdown
 from moot.reports.narration import run_blocks
+from moot.reports.spreadsheet import to_csv
 
 
 def _markdown(events: Sequence[Event]) -> str:
@@ -20,4 +22,9 @@ def _json(events: Sequence[Event]) -> str:
     return to_json(whole, indent=2, ensure_ascii=True).decode() + "\n"
 
 
-EXPORTS: dict[str, Callable[[Sequence[Event]], str]] = {"md": _markdown, "json": _json}
+EXPORTS: dict[str, Callable[[Sequence[Event]], str]] = {
+    "md": _markdown,
+    "html": to_html,
+    "json": _json,
+    "csv": to_csv,
+}

@@ -1,0 +1,74 @@
+"""The top of a run's page: the answer, the two votes, and what is still in dispute."""
+
+from dataclasses import dataclass
+
+from moot.core.cases import CAVEAT
+from moot.core.summaries import HEADLINE, outcome_sentence, summary
+from moot.core.verdict import Verdict
+from moot.core.voting import format_number
+
+STATUS_TITLES = {
+    "running": "Running",
+    "paused": "Paused",
+    "decided": "Decided",
+    "needs_human": "Human decision required",
+    "failed": "Failed",
+    "cancelled": "Cancelled",
+}
+
+
+@dataclass(frozen=True)
+class VoteRow:
+    answer: str | None
+    """None stands for the seats that cast no vote."""
+    first: int
+    final: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: str
+    """Short enough for a headline, or empty."""
+    count: str
+    write_up: str
+    votes: list[VoteRow]
+    caveat: str
+    notices: list[str]
+
+
+def outcome_of(verdict: Verdict) -> Outcome:
+    reported = verdict.status in ("decided", "needs_human")
+    # In character the summary opens with the count. After a decision `answer` is the person's.
+    counted = reported and not (verdict.decision or verdict.roundtable or verdict.jury)
+    has_count = verdict.final_vote or verdict.ranking or verdict.estimate
+    count = outcome_sentence(verdict, verdict.seats) if counted and has_count else ""
+    return Outcome(
+        answer=short_answer(verdict),
+        count=count,
+        write_up=_write_up(verdict).removeprefix(count).strip(),
+        votes=[] if verdict.estimate else _votes(verdict),
+        caveat=CAVEAT if CAVEAT in verdict.notices else "",
+        notices=[notice for notice in verdict.notices if notice != CAVEAT],
+    )
+
+
+def short_answer(verdict: Verdict) -> str:
+    if verdict.decision:
+        return verdict.decision.choice
+    if verdict.answer is None or verdict.kind == "open" or verdict.status != "decided":
+        return ""
+    return verdict.answer if isinstance(verdict.answer, str) else format_number(verdict.answer)
+
+
+def _write_up(verdict: Verdict) -> str:
+    """The summary, less the parts that the page lays out for itself."""
+    before, _, after = summary("\0", verdict.escalations, verdict.decision_options).partition("\0")
+    text = verdict.summary.removesuffix(CAVEAT).rstrip().removeprefix(before).removesuffix(after)
+    return text.removeprefix(HEADLINE).strip()
+
+
+def _votes(verdict: Verdict) -> list[VoteRow]:
+    first, final = verdict.first_vote, verdict.final_vote
+    rows = [VoteRow(each, first.get(each, 0), final.get(each, 0)) for each in final | first]
+    missing = [max(0, verdict.seats - sum(vote.values())) for vote in (first, final)]
+    return [*rows, VoteRow(None, *missing)] if rows and any(missing) else rows
