@@ -212,3 +212,8 @@ async def test_the_same_manners_do_not_make_different_points_a_repeat(manners):
     earlier = f"{manners} drivers need training."
     assert not (await reply("local", earlier, f"{manners} the vendor went bankrupt.")).repeats
     assert (await reply("local", earlier, f"{manners} drivers need to be trained.")).repeats
+
+
+async def test_yes_to_the_question_is_not_agreement_with_an_opponent():
+    text = f"Yes. I disagree with Ana, because the debt is small. {' '.join(POINTS[4:9])}"
+    assert (await reply("local", POINTS[3], text)).agrees is False

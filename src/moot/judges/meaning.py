@@ -59,6 +59,9 @@ class MeaningSense:
             return None
         short = 0 < sum(map(len, readable)) <= _SHORT_REMARK
         remarks = [readable] if short else [[sentence] for sentence in readable]
+        if not short and any(map(phrases.finds_disagreement, readable)):
+            # Beside "I disagree", a bare "Yes." answers the question and not the last speaker.
+            return any(map(phrases.finds_agreement, readable))
         return any(
             self._score(self._heads.agrees, *remark) > 0
             and not all(map(phrases.finds_disagreement, remark))
