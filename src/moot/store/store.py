@@ -113,8 +113,11 @@ class Store:
             raise InputError(f"Several runs start with {prefix!r}. Give more of the id.")
         return found[0]
 
-    def events(self, run_id: str, after: int = 0) -> list[Event]:
+    def events(self, run_id: str, after: int = 0, without: Collection[str] = ()) -> list[Event]:
+        """`without` names types of event to leave out."""
         query = select(events.c.body).where(events.c.run_id == run_id, events.c.seq > after)
+        if without:
+            query = query.where(events.c.type.not_in(without))
         with self.database.reading() as connection:
             return [parse_event(body) for body in connection.scalars(query.order_by(events.c.seq))]
 

@@ -16,6 +16,7 @@ WIDTH, HEAD, LINE, PADDING = 300, 36, 17, 9
 _GUTTER, _GAP = 40, 56
 _LINES, _LINE_CHARACTERS, _TITLE_CHARACTERS = 3, 38, 26
 _LANES, _LANE = 4, 7
+_MOST_ARROWS = 6
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,9 @@ class Card:
     height: int
     nodes: list[Node]
     arrows: list[Arrow]
+    """Its concessions and its latest replies: more would be a tangle."""
+    replies: str
+    """All of them in words, since several speakers' arrows share the gaps."""
 
 
 @dataclass(frozen=True)
@@ -68,16 +72,21 @@ def map_arguments(
         for column, name in enumerate(members):
             if said := step.said.get(name):
                 statement, x = said.statement, _GUTTER + column * (WIDTH + _GUTTER)
-                nodes = _nodes(said, x, top + HEAD)
+                answered, conceded = _replies(statement, readings.get(statement.turn))
+                drawn = [claim for claim in (*conceded, *answered[::-1]) if claim in placed]
                 arrows = [
-                    Arrow(_path(x, top, placed[claim], column), claim, concedes)
-                    for claim, concedes in _replies(statement, readings.get(statement.turn)).items()
-                    if claim in placed
+                    Arrow(_path(x, top, placed[claim], column), claim, claim in conceded)
+                    for claim in drawn[:_MOST_ARROWS]
                 ]
+                replies = _in_words(answered, conceded)
+                head = HEAD + (LINE if replies else 0)
+                nodes = _nodes(said, x, top + head)
                 title = " · ".join(filter(None, (name, statement.position)))
                 title = shorten(title, _fitting(title, _TITLE_CHARACTERS))
-                height = HEAD + sum(node.height for node in nodes)
-                row.append(Card(statement, title, step.title, x, top, height, nodes, arrows))
+                height = head + sum(node.height for node in nodes)
+                row.append(
+                    Card(statement, title, step.title, x, top, height, nodes, arrows, replies)
+                )
         placed |= {node.claim.id: node for card in row for node in card.nodes}
         top += max((card.height for card in row), default=0) + _GAP
         cards += row
@@ -96,17 +105,32 @@ def _nodes(said: Said, x: int, y: int) -> list[Node]:
     return nodes
 
 
+def _in_words(answered: Sequence[int], conceded: Sequence[int]) -> str:
+    def listed(claims: Sequence[int]) -> str:
+        return (
+            f"{len(claims)} claims" if len(claims) > _MOST_ARROWS else ", ".join(map(str, claims))
+        )
+
+    told = [
+        f"{verb} {listed(claims)}"
+        for verb, claims in (("concedes", conceded), ("answers", answered))
+        if claims
+    ]
+    return shorten("; ".join(told).capitalize(), _LINE_CHARACTERS)
+
+
 def _fitting(text: str, characters: int) -> int:
     """SVG does not wrap text, and some scripts are twice as wide."""
-    return characters // 2 if any(east_asian_width(each) == "W" for each in text) else characters
+    wide = not text.isascii() and any(east_asian_width(each) == "W" for each in text)
+    return characters // 2 if wide else characters
 
 
-def _replies(statement: Statement, reading: Reading | None) -> dict[int, bool]:
-    """The claims that it answers, and whether it concedes each. The judge overrules the speaker."""
+def _replies(statement: Statement, reading: Reading | None) -> tuple[list[int], list[int]]:
+    """The claims that it answers, and those that it concedes. The judge overrules the speaker."""
     judged = reading.answered_claims if reading else None
-    conceded = [each.claim for each in (reading and reading.concessions) or () if each.claim]
+    conceded = {each.claim for each in (reading and reading.concessions) or () if each.claim}
     answered = statement.replies_to if judged is None else judged
-    return dict.fromkeys(answered, False) | dict.fromkeys(conceded, True)
+    return sorted(set(answered) - conceded), sorted(conceded)
 
 
 def _path(x: int, y: int, to: Node, column: int) -> str:

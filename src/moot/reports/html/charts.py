@@ -16,6 +16,11 @@ class Axis:
     low: float
     high: float
 
+    @property
+    def centred(self) -> "Axis":
+        reach = max(-self.low, self.high)
+        return Axis(-reach, reach)
+
     def at(self, value: float) -> float:
         span = self.high - self.low
         return round(100 * (value - self.low) / span, 2) if span else 50

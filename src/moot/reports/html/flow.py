@@ -43,7 +43,7 @@ class Said:
 
 @dataclass(frozen=True)
 class Aside:
-    voice: Literal["Moderator", "Person", "Failure", "Ballot", "Record"]
+    voice: Literal["Moderator", "Person", "Failure", "Ballot", "Study"]
     blocks: Sequence[Block]
     part: str | None = None
     """The run that it reports on."""
@@ -113,8 +113,10 @@ class Flow:
                 return [Remark(event.turn, "Concession", event.sentence, "concession", see)]
             case events.ResponsivenessScored():
                 low = event.score < self._start.settings.responsiveness_floor
-                label, see = "Unresponsive" if low else "Responsive", self.turns_of(event.missed)
-                return [Remark(event.turn, label, _told(event), "warning" if low else "quiet", see)]
+                text, see = _told(event), self.turns_of(event.missed)
+                if low:
+                    return [Remark(event.turn, "Unresponsive", text, "warning", see)]
+                return [Remark(event.turn, "Replies", text, "quiet", see)]
             case events.QuoteChecked(quote=quote):
                 tone = "plain" if quote.check.verified else "warning"
                 return [Remark(quote.turn, "Quotation", "", tone, quote=quote)]
@@ -150,7 +152,7 @@ def _aside(event: events.Event, blocks: Sequence[Block]) -> Aside:
         case events.JuryPolled() | events.SubPointPolled():
             return Aside("Ballot", blocks)
         case events.PartReported():
-            return Aside("Record", blocks, event.part)
+            return Aside("Study", blocks, event.part)
     return Aside("Moderator", blocks)
 
 

@@ -20,9 +20,11 @@ class Revision:
     reflection: MemberReflected
     before: Statement
     after: Statement
+    cause: str | None
+    """The text of the claim that it named."""
 
     @property
-    def marked(self) -> tuple[Markup, Markup]:
+    def marked(self) -> tuple[Markup, Markup] | None:
         return changes(self.before.text, self.after.text)
 
 
@@ -40,6 +42,7 @@ class Tab:
 def tabs_of(events: Sequence[Event], verdict: Verdict) -> list[Tab]:
     statements = [event.statement for event in of_type(StatementMade, events)]
     reflections = {event.turn: event for event in of_type(MemberReflected, events)}
+    claims = {claim.id: claim.text for each in statements for claim in each.claims}
     failures = [event.failure for event in of_type(MemberFailed, events)]
     places = {place.member: place for place in verdict.ranking}
     stale = {journey.final.member for journey in verdict.members if journey.stale}
@@ -47,9 +50,9 @@ def tabs_of(events: Sequence[Event], verdict: Verdict) -> list[Tab]:
     def tab(member: Member) -> Tab:
         own = [each for each in statements if each.speaker == member.name]
         revisions = [
-            Revision(reflections[after.turn], before, after)
+            Revision(reflection, before, after, claims.get(reflection.persuaded_by or 0))
             for before, after in pairwise(own)
-            if after.turn in reflections
+            if (reflection := reflections.get(after.turn))
         ]
         return Tab(
             member,

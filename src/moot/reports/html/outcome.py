@@ -32,6 +32,7 @@ class Outcome:
     count: str
     write_up: str
     votes: list[VoteRow]
+    split: bool
     caveat: str
     notices: list[str]
 
@@ -47,6 +48,8 @@ def outcome_of(verdict: Verdict) -> Outcome:
         count=count,
         write_up=_write_up(verdict).removeprefix(count).strip(),
         votes=[] if verdict.estimate else _votes(verdict),
+        split=any(each.cause in ("split", "hung") for each in verdict.escalations)
+        or bool(verdict.roundtable and len(verdict.final_vote) > 1),
         caveat=CAVEAT if CAVEAT in verdict.notices else "",
         notices=[notice for notice in verdict.notices if notice != CAVEAT],
     )

@@ -32,15 +32,20 @@ def prose(text: str) -> Markup:
     return Markup(_CLEANER.clean(_HEADING.sub(r"<\1h4>", _MARKDOWN.render(printable(text)))))
 
 
-def changes(before: str, after: str) -> tuple[Markup, Markup]:
-    """Both texts as they were written, with the words that were taken out or put in marked."""
+def changes(before: str, after: str) -> tuple[Markup, Markup] | None:
+    """Both texts as they were written, with the words that were taken out or put in marked.
+
+    None if they have nothing in common, when marks would only make them hard to read.
+    """
     old, new = (_WORD.findall(printable(text)) for text in (before, after))
     # Comparing takes quadratic time, so the rest of a very long text counts as changed.
-    compared = ([word.strip() for word in words[:_MOST_WORDS_COMPARED]] for words in (old, new))
-    matches = SequenceMatcher(None, *compared).get_matching_blocks()
+    a, b = ([word.strip() for word in words[:_MOST_WORDS_COMPARED]] for words in (old, new))
+    matches = SequenceMatcher(None, a, b).get_matching_blocks()
     # A shared "the" in a rewritten sentence would only break the marks into confetti.
     shortest = max(1, min(_SHORTEST_MATCH, len(old) - 1, len(new) - 1))
     kept = [match for match in matches if match.size >= shortest]
+    if not kept:
+        return None
     return (
         _marked(old, [(match.a, match.size) for match in kept], Markup("<del>{}</del>")),
         _marked(new, [(match.b, match.size) for match in kept], Markup("<ins>{}</ins>")),

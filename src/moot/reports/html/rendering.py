@@ -9,6 +9,7 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from moot.core.cases import answer_in_words
+from moot.core.summaries import votes_in_words
 from moot.core.text import shorten
 from moot.core.voting import format_number
 from moot.reports import debate, wording
@@ -23,7 +24,7 @@ from moot.reports.room import TOPIC_TITLES, group_blocks
 _STYLES = ("base", "parts", "verdict", "sections", "flow", "charts", "print")
 _FILTERS = (
     *(prose, shorten, format_number, answer_in_words, short_answer, study_blocks, group_blocks),
-    *(wording.cost, wording.counted, wording.dollars, wording.stage_title),
+    *(votes_in_words, wording.cost, wording.counted, wording.dollars, wording.stage_title),
     *(debate.checked, debate.consensus_sentence, debate.dissent_outcome),
 )
 

@@ -78,8 +78,8 @@ class RunView:
 
     @property
     def folds_proceedings(self) -> bool:
-        """The members' tabs already hold all that was said."""
-        return self.verdict.finished and self.verdict.protocol in _TOLD_BY_TABS
+        """Where the sections above them already hold everything."""
+        return self.verdict.finished and self.verdict.protocol in (*_TOLD_BY_TABS, "study")
 
     @property
     def verdict_form(self) -> Table | None:

@@ -17,7 +17,7 @@ from moot.server.errors import Refusal
 from moot.server.guards import Access
 from moot.server.service import Service
 from moot.server.web import audit, history, live, run, sessions, start
-from moot.server.web.pages import error_page
+from moot.server.web.pages import error_page, templates
 from moot.server.web.paths import is_page
 
 _POLICY = (
@@ -59,6 +59,8 @@ class Pages:
         )
         self._pages.state.service = service
         self._pages.state.access = access
+        for name in templates().list_templates():  # Or the first visitor would wait for this.
+            templates().get_template(name)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not is_page(scope["path"]):

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from pydantic_core import from_json
-
 from moot.core import events
 from moot.core.calls import Download
 from moot.core.errors import MootError
+from moot.core.replies import prose_so_far
 from moot.core.verdict import Usage, total_usage
 from moot.protocols.registry import find_protocol
 
@@ -19,6 +18,7 @@ class Draft:
     text: str = ""
     key: events.CallKey | None = None
     done: bool = False
+    error: str | None = None
 
 
 class Progress:
@@ -48,11 +48,12 @@ class Progress:
             case events.TextDelta(key=key) if draft := self.drafts.get(key.member):
                 # A repair starts the reply again.
                 draft.text = draft.text + event.text if draft.key == key else event.text
-                draft.key, draft.done = key, False
+                draft.key, draft.done, draft.error = key, False, None
             case events.CallFinished():
                 self._own = total_usage([self._own, event.usage])
                 if draft := self.drafts.get(event.key.member):
-                    draft.text, draft.key, draft.done = _words(event), None, not event.fault
+                    draft.text, draft.key = _words(event), None
+                    draft.done, draft.error = True, event.error
             case events.StatementMade():
                 self.drafts.pop(event.statement.speaker, None)
             case events.BallotCast():
@@ -82,7 +83,4 @@ def _words(call: events.CallFinished) -> str:
     """A reply's prose, which a reader who reloads would lack until the whole round is in."""
     if call.fault or not call.completions:
         return ""
-    reply = call.assembled or call.completions[0].text
-    with suppress(ValueError, TypeError, KeyError):
-        return str(from_json(reply[reply.index("{") :], allow_partial=True)["text"])
-    return reply
+    return prose_so_far(call.assembled or call.completions[0].text)

@@ -6,6 +6,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from moot.core.errors import InputError, MootError, unknown
+from moot.core.events import Event
+from moot.core.history import verdict_of
 from moot.reports.exports import EXPORTS
 from moot.reports.html.view import RunView
 from moot.server.requests import DecisionRequest, InterviewRequest, MessageRequest, Spending
@@ -25,7 +27,7 @@ async def run_page(request: Request) -> Response:
             return go_to(await _act(service, run_id, typed))
         except MootError as failure:
             error = failure
-    events = await service.events(run_id)
+    events = await _events_shown(service, run_id)
 
     def render() -> Response:
         run = RunView(events, linked=True)
@@ -41,6 +43,15 @@ async def export(request: Request) -> Response:
     return await export_run(request.path_params["run_id"], service_of(request), format)
 
 
+async def _events_shown(service: Service, run_id: str) -> list[Event]:
+    """Calls hold every prompt, and so most of the bytes. A verdict has already summed them up."""
+    if (await service.standing(run_id)).verdict.finished:
+        events = await asyncio.to_thread(service.store.events, run_id, without=["call_finished"])
+        if events and verdict_of(events).finished:  # It was not resumed or deleted meanwhile.
+            return events
+    return await service.events(run_id)
+
+
 async def _act(service: Service, run_id: str, typed: Typed) -> str:
     """Returns the address to go to."""
     match typed.text("do"):
@@ -48,12 +59,14 @@ async def _act(service: Service, run_id: str, typed: Typed) -> str:
             verdict = await service.cancel(run_id)
         case "resume":
             spending = filled(Spending, typed.texts("budget", "max_calls"))
-            verdict = await service.resume(run_id, spending)
+            await service.resume(run_id, spending)
+            return f"/runs/{run_id}#drafts"
         case "retry":
             verdict = await service.retry(run_id, Spending())
         case "say" | "steelman" | "compare" | "require" | "end" as kind:
             message = filled(MessageRequest, {"kind": kind, "text": typed.text("text")})
-            verdict = await service.say(run_id, message)
+            await service.say(run_id, message)
+            return f"/runs/{run_id}#drafts"
         case "decide":
             choice = typed.text("option") or typed.text("choice")
             fields = {"choice": choice, **typed.texts("reason", "by")}

@@ -67,9 +67,8 @@ async def _keep_files(service: Service, typed: Typed) -> list[str]:
             try:
                 if field == "case_file":
                     typed.values["case"] = decode(data, name)
-                    typed.values["format"] = _CASE_FORMATS.get(
-                        PurePath(name).suffix.lower(), "yaml"
-                    )
+                    ending = PurePath(name).suffix.lower()
+                    typed.values["format"] = _CASE_FORMATS.get(ending, "yaml")
                     typed.values["source"] = "own"
                 else:
                     upload = await service.upload(name, data)

@@ -72,6 +72,26 @@ function onRefusal(status, otherwise) {
   else otherwise();
 }
 
+// A reader who has scrolled to the end stays there as text arrives.
+let following = false;
+on("htmx:sse:before:message", () => {
+  following = scrollY > 0 && scrollY + innerHeight > document.body.scrollHeight - 40;
+});
+on("htmx:sse:after:message", () => {
+  if (following && document.getElementById("drafts")) scrollTo(0, document.body.scrollHeight);
+  clearNewsOnceSeen();
+});
+
+function clearNewsOnceSeen() {
+  const link = document.querySelector("#news a");
+  if (!link) return;
+  new IntersectionObserver((seen, observer) => {
+    if (!seen.some((each) => each.isIntersecting)) return;
+    link.remove();
+    observer.disconnect();
+  }).observe(document.querySelector(link.hash));
+}
+
 on("htmx:sse:after:connection", () => showOffline(false));
 on("htmx:sse:error", (event) => onRefusal(event.detail.status, () => showOffline(true)));
 on("htmx:response:error", (event) => onRefusal(event.detail.ctx.response.status, connectLater));
