@@ -9,11 +9,13 @@ from moot import Moot
 from moot.core.documents import Document
 from moot.core.history import Lifecycle
 from moot.core.verdict import Verdict
+from moot.protocols.registry import BUILT_IN
 from moot.reports.exports import EXPORTS
 from moot.reports.html.prose import changes, prose
 from moot.server.web.live import Screen
+from moot.testing import ModelError
 from tests.debate.cast import hold
-from tests.panelists import chair, panel_of, panelist
+from tests.panelists import broken, chair, panel_of, panelist
 from tests.talkers import Talkers, seating
 from tests.web.visiting import HOSTILE, MEMO, debaters, soup, words
 
@@ -59,6 +61,14 @@ async def test_every_moment_of_a_run_has_a_report(client):
         assert 'class="status running"' in EXPORTS["html"](events[:end])
 
 
+@pytest.mark.parametrize("protocol", BUILT_IN)
+async def test_a_run_in_which_nobody_answered_says_why(client, protocol):
+    lost = broken("test:lost", ModelError("key", "The key was refused."))
+    await client.ask("Ship it?", protocol=protocol, models=[lost], seats=3, judge="rules")
+    page = soup(await exported(client))
+    assert "The key was refused." in words(page.select_one(".verdict.failed"))
+
+
 async def test_numbers_are_plotted(client):
     await client.ask("How many?", number=True, protocol="vote", models=panel_of(100, 104, 110))
     page = soup(await exported(client))
@@ -68,12 +78,14 @@ async def test_numbers_are_plotted(client):
 
 async def test_a_protocol_from_another_package_gets_a_page():
     async def lottery(chamber):
-        return Verdict(status="decided", summary="Drawn by *lot*.", details={"odds": {"<A>": 2}})
+        found = {"answer": "Bo", "details": {"odds": {"<A>": 2}}}
+        return Verdict(status="decided", summary="Drawn by *lot*.", **found)
 
     async with Moot(protocols={"lottery": lottery}) as client:
         await client.ask("Who goes?", protocol="lottery", models=panel_of("A"))
         page = soup(await exported(client))
     assert words(page.select_one("#verdict em")) == "lot"
+    assert "The answer Bo" in words(page.select_one("#verdict"))
     assert '"<A>": 2' in words(page.select_one("#details"))
 
 

@@ -31,6 +31,8 @@ class Outcome:
     """Short enough for a headline, or empty."""
     count: str
     write_up: str
+    long_answer: str
+    """An open question's answer, where the write-up is not that already."""
     votes: list[VoteRow]
     split: bool
     caveat: str
@@ -47,6 +49,7 @@ def outcome_of(verdict: Verdict) -> Outcome:
         answer=short_answer(verdict),
         count=count,
         write_up=_write_up(verdict).removeprefix(count).strip(),
+        long_answer=_long_answer(verdict),
         votes=[] if verdict.estimate else _votes(verdict),
         split=any(each.cause in ("split", "hung") for each in verdict.escalations)
         or bool(verdict.roundtable and len(verdict.final_vote) > 1),
@@ -61,6 +64,12 @@ def short_answer(verdict: Verdict) -> str:
     if verdict.answer is None or verdict.kind == "open" or verdict.status != "decided":
         return ""
     return verdict.answer if isinstance(verdict.answer, str) else format_number(verdict.answer)
+
+
+def _long_answer(verdict: Verdict) -> str:
+    if verdict.kind != "open" or verdict.decision or verdict.answer is None:
+        return ""
+    return "" if str(verdict.answer) in verdict.summary else str(verdict.answer)
 
 
 def _write_up(verdict: Verdict) -> str:
