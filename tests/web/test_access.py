@@ -22,7 +22,7 @@ async def test_every_page_needs_a_session(guarded):
     paths = ["/", "/jury", "/history", "/stats", "/audit", "/runs/a", "/runs/a/live"]
     for path in (*paths, "/runs/a/export.json"):
         for reply in (await guarded.http.get(path), await submit(guarded, path, question="Why?")):
-            assert reply.headers["location"].startswith("/sign-in?next=")
+            assert reply.status_code == 401 and 'name="token"' in reply.text
     assert await guarded.service.moot.runs() == []
     assert (await guarded.http.get("/static/app.css")).status_code == 200
 
@@ -40,7 +40,7 @@ async def test_stale_and_forged_sessions_are_refused(guarded):
     extended = f"{int(time.time()) + 99}.{stale.partition('.')[2]}"
     for session in (stale, extended, new_session("another", time.time()), TOKEN):
         reply = await guarded.http.get("/", headers={"Cookie": f"{COOKIE}={session}"})
-        assert reply.status_code == 303
+        assert reply.status_code == 401
 
 
 async def test_signing_in_leads_only_to_this_server(guarded):

@@ -34,6 +34,7 @@ class Outcome:
     long_answer: str
     """An open question's answer, where the write-up is not that already."""
     votes: list[VoteRow]
+    moved: list[str]
     split: bool
     caveat: str
     notices: list[str]
@@ -51,6 +52,11 @@ def outcome_of(verdict: Verdict) -> Outcome:
         write_up=_write_up(verdict).removeprefix(count).strip(),
         long_answer=_long_answer(verdict),
         votes=[] if verdict.estimate else _votes(verdict),
+        moved=[
+            journey.final.member
+            for journey in verdict.members
+            if journey.moved or journey.first.position != journey.final.position
+        ],
         split=any(each.cause in ("split", "hung") for each in verdict.escalations)
         or bool(verdict.roundtable and len(verdict.final_vote) > 1),
         caveat=CAVEAT if CAVEAT in verdict.notices else "",

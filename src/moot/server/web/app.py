@@ -73,11 +73,12 @@ class Pages:
 
         request = Request({**scope, "app": self._pages})
         handle: ASGIApp = self._pages
-        if request.method == "POST" and not _from_own_page(request):
+        if not sessions.may_see(request, self._access):
+            back = f"{request.url.path}?{request.url.query}".removesuffix("?")
+            handle = sessions.sign_in_form(request, back)
+        elif request.method == "POST" and not _from_own_page(request):
             refusal = Refusal(403, "This form did not come from one of this server's pages.")
             handle = error_page(request, refusal)
-        elif not sessions.may_see(request, self._access):
-            handle = sessions.to_sign_in(request)
         return await handle(scope, receive, with_headers)
 
 

@@ -4,7 +4,6 @@ import hmac
 import re
 import secrets
 import time
-from urllib.parse import urlencode
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -36,23 +35,23 @@ def may_see(request: Request, access: Access) -> bool:
     return signed and int(expiry) > time.time()
 
 
-def to_sign_in(request: Request) -> Response:
-    if "hx-request" in request.headers:
-        return Response(status_code=401)  # A live page must not take the form for an update.
-    back = f"{request.url.path}?{request.url.query}".removesuffix("?")
-    return go_to(f"/sign-in?{urlencode({'next': back})}")
+def sign_in_form(request: Request, back: str, error: Refusal | None = None) -> Response:
+    """It stands in for any page, and leads back to it."""
+    response = page(request, "sign_in", error, back=back)
+    response.status_code = 401
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response
 
 
 async def sign_in(request: Request) -> Response:
     if not (token := request.app.state.access.token):
         return go_to("/")
     typed = await Typed.of(request)
-    if request.method != "POST":
-        return page(request, "sign_in", typed=typed)
-    if not hmac.compare_digest(typed.text("token").encode(), token.encode()):
-        wrong = Refusal(401, "That is not this server's token.")
-        return page(request, "sign_in", wrong, typed=typed)
     back = typed.text("next")
+    if request.method != "POST":
+        return page(request, "sign_in", back=back)
+    if not hmac.compare_digest(typed.text("token").encode(), token.encode()):
+        return sign_in_form(request, back, Refusal(401, "That is not this server's token."))
     response = go_to(back if _OWN_PATH.fullmatch(back) and back != "/sign-out" else "/")
     secure = request.headers["origin"].startswith("https:")
     session = new_session(token, time.time())
