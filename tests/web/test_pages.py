@@ -115,7 +115,7 @@ async def test_a_study_gives_intervals_and_leads_to_jurors_who_can_be_questioned
         assert "yes (2 of 2) 100% 34% to 100%" in map(words, page.select(".interval"))
         jury = page.select_one(".trials a")["href"]
         asked = await started(served, jury, do="interview", name="Ana", question="Why?")
-        assert "Answered by Ana." in words(await visit(served, f"/runs/{asked}"))
+        assert "Ana answers" in words(await visit(served, f"/runs/{asked}"))
 
 
 async def test_history_searches_and_pages_and_statistics_count(served, monkeypatch):

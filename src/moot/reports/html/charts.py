@@ -65,7 +65,9 @@ def novelty_of(events: Sequence[Event], verdict: Verdict) -> Novelty | None:
     talks += [verdict.jury.discussion] if verdict.jury else []
     stops = {
         max(turns): f"Stopped: {talk.stop_reason.replace('_', '-')}"
-        for talk in talks
+        if len(talks) == 1
+        else f"End of {n}"
+        for n, talk in enumerate(talks, 1)
         if (turns := [turn for persona in talk.personas for turn in persona.turns])
     }
     stalls = frozenset(event.signal.turn for event in of_type(StagnationDetected, events))

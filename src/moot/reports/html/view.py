@@ -79,7 +79,11 @@ class RunView:
     @property
     def folds_proceedings(self) -> bool:
         """Where the sections above them already hold everything."""
-        return self.verdict.finished and self.verdict.protocol in (*_TOLD_BY_TABS, "study")
+        return self.verdict.finished and self.verdict.protocol in (
+            *_TOLD_BY_TABS,
+            "study",
+            "interview",
+        )
 
     @property
     def verdict_form(self) -> Table | None:
