@@ -56,6 +56,7 @@ async def test_listing_is_newest_first_and_search_is_literal(client):
 async def test_deleting_removes_the_events_too(client):
     run_id = await client.delete((await a_run(client)).run_id)
     assert (await client.runs(), client.store.events(run_id)) == ([], [])
+    assert list((client.config.home / "locks").iterdir()) == []
 
 
 def test_a_journal_from_a_newer_version_is_refused(tmp_path):

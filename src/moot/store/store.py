@@ -1,7 +1,7 @@
 """Stored runs. Every method blocks: async code calls them in a thread."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -157,6 +157,9 @@ class Store:
     def delete(self, run_id: str) -> None:
         with self.lock(run_id), self.database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.id == run_id))
+        # Only now is that safe: while the run existed, a new file would have been a second lock.
+        with suppress(OSError):
+            (self._locks / run_id).unlink()
 
 
 def _advance(connection: Connection, append: Append) -> bool:
