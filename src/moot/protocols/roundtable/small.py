@@ -1,5 +1,6 @@
 """How a small model plays a persona: one thing to react to, and a position read from its odds."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,6 +15,7 @@ from moot.engine.interview import Interview
 from moot.protocols.roundtable.memory import lead_point
 from moot.protocols.roundtable.table import Table, persona_of
 
+_VOWEL_SOUND = re.compile(r"(?!uni|us[eu]|eu)[aeiou]", re.IGNORECASE)
 _WORDS = {"brief": 20, "medium": 40, "long": 60}
 # How sure of another position a persona must be before it gives up its own.
 _SURE_ENOUGH = {"low": 0.9, "medium": 0.8, "high": 0.65}
@@ -63,7 +65,7 @@ def opening(question: Question, member: Member, chance: float) -> Probe:
     """The position is drawn from the model's odds, as any other word of its reply would be."""
     persona = persona_of(member)
     job = persona.occupation
-    who = f"As {'an' if job[:1].lower() in 'aeiou' else 'a'} {job}, I" if job else "I"
+    who = f"As {'an' if _VOWEL_SOUND.match(job) else 'a'} {job}, I" if job else "I"
 
     async def ask(interview: Interview) -> str:
         start = who
