@@ -95,6 +95,20 @@ async def test_a_jury_can_hang_on_a_later_question(client):
 
     assert (verdict.stop_reason, verdict.answer, verdict.jury.outcome) == ("hung", "yes", "verdict")
     assert (answers(verdict)["malice"], answers(verdict)["damages"]) == ("hung", 250)
+    assert "is hung on “Was it wilful?”" in verdict.stop_detail
+    assert {o.title for o in verdict.decision_options[:2]} == {
+        "Was it wilful? yes",
+        "Was it wilful? no",
+    }
+    assert (await client.decide(verdict.run_id, "Was it wilful? no", "Too thin.")).answer == "yes"
+
+
+async def test_a_juror_who_failed_off_the_table_has_no_vote(client):
+    model = jurors(
+        "yyyyyy", lambda asked: DOWN if (asked.name, asked.stage) == ("Eva", "turn") else None
+    )
+    verdict = await try_case(client, model, case(rule="unanimous"))
+    assert (verdict.stop_reason, verdict.final_vote) == ("incomplete", {"yes": 5})
 
 
 async def test_the_ballot_counts_and_nobody_learns_who_cast_it(client):

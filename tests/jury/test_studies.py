@@ -195,3 +195,11 @@ def test_intervals_match_worked_values():
     assert intervals.mean([4]).low is None
     pairs = [(False, True)] * 6 + [(True, False)] + [(True, True)] * 13
     assert bounds(intervals.paired_proportions(pairs)) == (-0.006, 0.461)
+
+
+async def test_a_cap_buys_whole_juries_and_none_can_be_deleted_to_free_it(client):
+    options = studying(jurors("yyyyyn"), juries=10, max_calls=5 * CALLS_PER_JURY)
+    (version,) = (await client.jury(case(), **options)).study.versions
+    assert (version.complete, version.incomplete) == (5, 5)
+    with pytest.raises(InputError, match="a part of run"):
+        await client.delete(version.trials[0].run_id)

@@ -75,3 +75,9 @@ async def test_a_roundtable_seats_the_personas_that_it_is_sent():
         body = MOTION | {"protocol": "roundtable", "personas": crowd}
         assert (await served.http.post("/v1/runs", json=body)).status_code == 422
     assert [seat["member"] for seat in verdict["usage_by_member"]][:3] == ["Ida", "Joe", "Kit"]
+
+
+async def test_a_talk_without_a_length_of_its_own_stops_at_the_servers_limit():
+    async with serving(panel_of("FOR"), {"statements": 8}) as served:
+        reply = await served.http.post("/v1/plans/run", json=MOTION | {"protocol": "roundtable"})
+    assert sum(s["calls"] for s in reply.json()["stages"] if s["name"] == "discussion") == 8

@@ -201,9 +201,11 @@ class Moot:
 
     async def delete(self, run: str) -> str:
         """Remove a run and its events for good. Returns its full id."""
-        run_id = await asyncio.to_thread(self.store.find, run)
-        await asyncio.to_thread(self.store.delete, run_id)
-        return run_id
+        start = start_of(await self.events(run))
+        if start.part_of:
+            raise InputError(f"That run is a part of run {start.part_of}. Delete that one.")
+        await asyncio.to_thread(self.store.delete, start.run_id)
+        return start.run_id
 
     async def events(self, run: str, after: int = 0) -> list[Event]:
         store = self.store

@@ -102,5 +102,7 @@ def _seat_usage(name: str, calls: Sequence[CallFinished]) -> SeatUsage:
 
 
 def _chosen(choice: str, verdict: Verdict) -> str | int | float:
+    if verdict.jury and verdict.answer is not None and verdict.escalations:
+        return verdict.answer  # The jury settled that, and the person a later question.
     is_number = verdict.kind == "number" and re.fullmatch(r"-?\d{1,15}(\.\d+)?", choice)
     return (float(choice) if "." in choice else int(choice)) if is_number else choice

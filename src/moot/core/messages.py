@@ -55,5 +55,7 @@ def decision_on(verdict: Verdict, choice: str, reason: str, by: str | None) -> D
         )
     if titles and number.isdecimal() and number not in titles and not is_an_answer:
         raise InputError(f"There is no option {number}. They run from 1 to {len(titles)}.")
+    if not titles and number.isdecimal() and not is_an_answer and choice not in verdict.final_vote:
+        raise InputError("This run offers no numbered options. Give your choice in words.")
     chosen = choice if choice in titles.values() else titles.get(number, choice)
     return Decision(choice=chosen, reason=reason, by=by)

@@ -55,10 +55,11 @@ def rates_in_words(findings: StudyFindings) -> str:
 
 def _trial(number: int, verdict: Verdict) -> Trial:
     found = verdict.jury
+    complete = found and all(answer.outcome != "incomplete" for answer in found.form)
     return Trial(
         run_id=verdict.run_id,
         jury=number,
-        outcome=found.outcome if found else "incomplete",
+        outcome=found.outcome if found and complete else "incomplete",
         # A person's later decision on a hung jury is not that jury's answer.
         answer=str(answer) if found and (answer := found.discussion.answer) else None,
         first_vote=verdict.first_vote,

@@ -1,6 +1,7 @@
 """Holds a run to its money and its calls, by setting worst cases aside before they start."""
 
 import json
+import math
 from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -47,8 +48,21 @@ class Budget:
         """Worst cases of calls that must still be possible at the end."""
 
     @property
+    def limited(self) -> bool:
+        return (self._max_money, self._max_calls) != (None, None)
+
+    @property
     def in_money(self) -> bool:
         return self._max_money is not None
+
+    def room_for(self, calls: int, money: float) -> float:
+        """How many times over so much would still fit."""
+        limits = (
+            (self._max_calls, self._spent.calls, calls),
+            (self._max_money, self._spent.money, money),
+        )
+        fits = ((most - spent) / each for most, spent, each in limits if most is not None and each)
+        return min(fits, default=math.inf)
 
     def count(self, paid: Iterable[CallFinished]) -> None:
         """Take calls that were made earlier out of it."""

@@ -11,6 +11,8 @@ from moot.core.verdict import Usage, Verdict
 from moot.engine.budget import Budget
 from moot.store.journal import Journal
 
+_MARGIN = 2  # A part may take this many times what the dearest so far took.
+
 
 class Parts(Protocol):
     async def run(self, starts: Sequence[RunStarted]) -> list[Verdict]:
@@ -54,18 +56,11 @@ class LocalParts:
         for number in numbered:
             self._budget.count(of_type(CallFinished, await self._catch_up(number)))
         waiting = [number for number in numbered if _has_work_left(self._verdicts.get(number))]
-        queue = iter(waiting)
-
-        async def work() -> None:
-            for number in queue:
-                await self._run_one(number)
-
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in waiting[: self._at_once]:
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        left = waiting
+        while left:
+            size = self._affordable(len(left))
+            await self._side_by_side(left[:size])
+            left = left[size:]
         # Side by side, one part can be refused for money that the others had only set aside.
         for number in waiting if self._budget.in_money else ():
             if self._verdicts[number].stop_reason == "budget":
@@ -73,6 +68,30 @@ class LocalParts:
                 if self._verdicts[number].stop_reason == "budget":
                     break
         return [self._verdicts[number] for number in numbered]
+
+    def _affordable(self, wanted: int) -> int:
+        """How many parts to begin. Under a limit, a few that finish beat many cut short."""
+        if not self._budget.limited:
+            return wanted
+        done = [verdict.usage for verdict in self._verdicts.values() if not _has_work_left(verdict)]
+        if not done:
+            return 1
+        room = self._budget.room_for(max(u.calls for u in done), max(u.known_cost for u in done))
+        return max(1, int(min(wanted, room / _MARGIN)))
+
+    async def _side_by_side(self, numbers: Sequence[int]) -> None:
+        queue = iter(numbers)
+
+        async def work() -> None:
+            for number in queue:
+                await self._run_one(number)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in numbers[: self._at_once]:
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
 
     async def _run_one(self, number: int) -> None:
         whole, retried = self._whole.run_id, start_of(self._whole.events).retries

@@ -84,7 +84,7 @@ def read_case(path: str | Path) -> CaseFile:
         data = read_bytes(file.parent / name, MAX_DOCUMENT_BYTES)
         return read_document(name, data, notices.append)
 
-    found = _case_file(str(file), parse_data(read_text(file), str(file)), beside)
+    found = _case_file(str(path), parse_data(read_text(file), str(file)), beside)
     return found.model_copy(update={"notices": tuple(notices)})
 
 

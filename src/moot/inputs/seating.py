@@ -46,9 +46,7 @@ def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel
     casts = layers[: max(chosen + 1, 2 if layers[0].panel else 1)]
     entries = next((layer.members for layer in casts if layer.members), ())
     models = _models_of(source)
-    seats = next((layer.seats for layer in deciding if layer.seats), None)
-    if protocol in IN_CHARACTER:  # Its quotas are counts of seats, so the two go together.
-        seats = next((layer.seats for layer in casts if layer.seats), None)
+    seats = next((layer.seats for layer in casts if layer.seats), None)
     count = seats or len(entries) or len(models) or DEFAULT_SEATS
     pool = own_pool(layers) if protocol in IN_CHARACTER else ()
     quotas = next((layer.quotas for layer in layers if layer.quotas), ())

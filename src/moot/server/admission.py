@@ -11,10 +11,12 @@ from moot.api.options import changed, prepare
 from moot.core.documents import Document
 from moot.core.events import Event, RunStarted
 from moot.core.history import start_of, verdict_of
+from moot.core.personas import IN_CHARACTER
 from moot.core.question import Exchange
 from moot.engine.plan import Stage
 from moot.inputs.cases import EXAMPLE, CaseFile, parse_case, read_case
 from moot.protocols.registry import find_protocol
+from moot.protocols.roundtable.table import length_of
 from moot.server.offer import Offer
 from moot.server.requests import CaseGiven, InterviewRequest, JuryRequest, RunRequest, Starting
 from moot.store import progress, uploads
@@ -48,10 +50,22 @@ def admit(moot: Moot, offer: Offer, request: Starting, background: Background) -
         else:
             start, notices = _question(moot, offer, request, documents, background.history)
         notices += tuple(notice for upload in given for notice in upload.notices)
-    start = offer.admit(start)
+    start = _within_length(offer.admit(start), offer.limits.statements)
     # A protocol refuses here what it could not carry out.
     planner = getattr(find_protocol(start.settings.protocol), "planner", None)
     return Admitted(start, notices, planner(start) if planner else ())
+
+
+def _within_length(start: RunStarted, most: int) -> RunStarted:
+    """A talk whose request set no length of its own still stops at the server's limit."""
+    settings = start.settings
+    if settings.protocol not in IN_CHARACTER or settings.max_statements is not None:
+        return start
+    length = length_of(settings, len(start.panel.members))
+    if length.most <= most:
+        return start
+    shorter = changed(settings, {"max_statements": max(most, settings.min_statements or 0)})
+    return start.model_copy(update={"settings": shorter})
 
 
 def _question(

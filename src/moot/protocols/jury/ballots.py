@@ -74,7 +74,7 @@ async def poll(table: Table, case: Case, moment: Moment, number: int) -> Poll:
         }
         return Ask(member, PROMPTS["ballot"], form, voice_of(chamber, member) | variables)
 
-    ballots = await chamber.ask("ballot", [task(member) for member in chamber.present], number)
+    ballots = await chamber.ask("ballot", [task(member) for member in table.seated], number)
     return _announce(table, case, moment, list(ballots.values()))
 
 

@@ -104,4 +104,4 @@ def _standing(table: Table, case: Case, last: Poll) -> dict[str, int]:
     votes = {ballot.member: last.vote_of(ballot.member, case.sides) for ballot in last.ballots}
     for taken in table.turns[last.after_statements :]:
         votes[taken.member] = table.transcript.at(taken.turn).reading.stance
-    return count_votes(votes.values())
+    return count_votes(votes.get(member.name) for member in table.seated)

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from moot.core.cases import CAVEAT, Case, votes_needed
 from moot.core.juries import FormAnswer, JuryFindings, Poll, fill_form
 from moot.core.personas import break_down
-from moot.core.summaries import fallback_options, summary, votes_in_words
-from moot.core.verdict import Escalation, Journey, StopReason, Verdict
+from moot.core.summaries import summary, votes_in_words
+from moot.core.verdict import DecisionOption, Escalation, Journey, StopReason, Verdict
 from moot.protocols.counting import count
 from moot.protocols.roundtable.chair import sum_up
 from moot.protocols.roundtable.findings import discussion_of
 from moot.protocols.roundtable.table import Table
 from moot.protocols.roundtable.talk import Stop
+
+_AGAIN = {"budget": "Resume with a larger budget", "incomplete": "Retry the jurors who failed"}
 
 
 async def verdict_of_jury(table: Table, case: Case, polls: Sequence[Poll], stop: Stop) -> Verdict:
@@ -29,7 +31,7 @@ async def verdict_of_jury(table: Table, case: Case, polls: Sequence[Poll], stop:
         needs_human_review=bool(escalations),
         answer=None if deciding.answer is None else str(deciding.answer),
         stop_reason=reason,
-        stop_detail=chamber.out_of_budget or stop.detail,
+        stop_detail=chamber.out_of_budget or (escalations[0].text if escalations else stop.detail),
         first_vote=polls[0].votes,
         final_vote=deciding.votes,
         escalations=tuple(escalations),
@@ -64,7 +66,7 @@ async def verdict_of_jury(table: Table, case: Case, polls: Sequence[Poll], stop:
             "discussion": discussion,
         }
     )
-    options = fallback_options(verdict, jurors) if escalations else []
+    options = _options(form, reason, jurors, needed) if escalations else []
     return verdict.model_copy(
         update={
             "jury": findings,
@@ -106,6 +108,30 @@ def _ending(
     if not escalations:
         return stop.reason, []
     return "hung" if escalations[0].cause == "hung" else "incomplete", escalations
+
+
+def _options(
+    form: Sequence[FormAnswer], reason: StopReason, jurors: int, needed: int
+) -> list[DecisionOption]:
+    """For the first question that the jury left open."""
+    unsettled = next(answer for answer in form if answer.outcome in ("hung", "incomplete"))
+    sides = [
+        DecisionOption(
+            title=answer if unsettled is form[0] else f"{unsettled.text} {answer}",
+            pros=(f"{votes} of {jurors} jurors voted so.",),
+            cons=(f"A verdict needs {needed}.",),
+        )
+        for answer, votes in list(unsettled.votes.items())[:2]
+    ]
+    again = DecisionOption(
+        title=_AGAIN.get(reason, "Put the case to more juries"),
+        pros=("The question may get a verdict.",),
+        cons=("It takes more calls.",),
+    )
+    leave = DecisionOption(
+        title="Leave it open", pros=("It costs nothing more.",), cons=("There is no verdict.",)
+    )
+    return [*sides, again] if sides else [again, leave]
 
 
 def _in_words(deciding: FormAnswer, jurors: int, rule: str) -> str:

@@ -14,17 +14,18 @@ from moot.engine.chamber import Chamber
 from moot.engine.plan import Stage, planned
 from moot.protocols.jury.deliberation import case_in, sitting_stages
 
-_OPTIONS = (
-    DecisionOption(
-        title="Finish the study",
-        pros=("Every jury counts, and the intervals narrow.",),
-        cons=("It takes more calls.",),
-    ),
-    DecisionOption(
-        title="Go by the complete juries",
-        pros=("It costs nothing more.",),
-        cons=("The juries that finished first may be those that agreed most easily.",),
-    ),
+_FINISH = DecisionOption(
+    title="Finish the study",
+    pros=("Every jury counts, and the intervals narrow.",),
+    cons=("It takes more calls.",),
+)
+_MAKE_DO = DecisionOption(
+    title="Go by the complete juries",
+    pros=("It costs nothing more.",),
+    cons=("The juries that finished first may be those that agreed most easily.",),
+)
+_DROP = DecisionOption(
+    title="Drop the study", pros=("It costs nothing more.",), cons=("No jury has finished.",)
 )
 
 
@@ -91,7 +92,7 @@ def _verdict(findings: StudyFindings, parts: Sequence[Verdict], lost_share: floa
     if all(part.status == "failed" for part in parts):
         detail = parts[0].stop_detail
         return Verdict(status="failed", stop_reason=reason, stop_detail=detail, failures=failures)
-    options = _OPTIONS if escalations else ()
+    options = [_FINISH, _MAKE_DO if incomplete < len(parts) else _DROP] if escalations else []
     return Verdict(
         status="needs_human" if escalations else "decided",
         needs_human_review=bool(escalations),
@@ -99,7 +100,7 @@ def _verdict(findings: StudyFindings, parts: Sequence[Verdict], lost_share: floa
         stop_reason=reason,
         stop_detail=detail,
         escalations=tuple(escalations),
-        decision_options=options,
+        decision_options=tuple(options),
         failures=failures,
         written_by="code",
         study=findings,

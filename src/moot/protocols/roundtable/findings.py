@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from moot.core.personas import break_down
 from moot.core.room import Discussion, Finding, Influence, PersonaSummary, Topic
-from moot.core.summaries import votes_in_words
+from moot.core.summaries import outcome_sentence, votes_in_words
 from moot.core.text import plain, shorten
 from moot.core.transcript import Entry, Transcript
 from moot.core.verdict import Verdict
@@ -53,13 +53,15 @@ def discussion_of(table: Table, stop: Stop, verdict: Verdict) -> Discussion:
         room=_room(transcript, received),
         groups=break_down(voters),
     )
-    return discussion.model_copy(update={"summary": outcome_of(discussion)})
+    told = outcome_sentence(verdict, len(members)) if verdict.estimate else outcome_of(discussion)
+    return discussion.model_copy(update={"summary": told})
 
 
 def outcome_of(discussion: Discussion) -> str:
     if not discussion.final_vote:
         return f"{len(discussion.personas)} people gave their views, with no vote."
-    ended = "split" if discussion.answer is None else f"on {discussion.answer}"
+    undecided = "split" if len(discussion.final_vote) > 1 else "with no answer"
+    ended = undecided if discussion.answer is None else f"on {discussion.answer}"
     return (
         f"The room ended {ended}: {votes_in_words(discussion.final_vote)}. "
         f"It began with {votes_in_words(discussion.first_vote)}."

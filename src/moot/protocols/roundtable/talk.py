@@ -45,8 +45,8 @@ async def talk(table: Table, between: Callable[[], Awaitable[Stop | None]] | Non
             table.refocus_until = len(table.turns) + len(table.seated)
             chamber.emit(ModeratorIntervened(kind="refocus", round=number))
         stop = await between() if between else None
-        if not stop and ruling.stop and ruling.cause:
-            stop = _stop_for(ruling.cause, len(table.turns))
+        if not stop and (cause := _cause_to_stop(table, ruling)):
+            stop = _stop_for(cause, len(table.turns))
         owed = table.transcript.open_dissents or (table.foreperson and table.unheard)
         if stop and len(table.turns) >= length.fewest and not owed:
             return stop
@@ -129,6 +129,13 @@ def _addition(table: Table, member: Member, entry: Entry) -> Addition | None:
         if earlier.speaker == member.name:
             life -= terms(earlier.statement.text)
     return "experience" if len(life) >= _LIFE_TERMS and _FIRST_PERSON.search(text) else None
+
+
+def _cause_to_stop(table: Table, ruling: Ruling) -> Signal | None:
+    """Those who have left the table agree to nothing, whatever they last said."""
+    whole = len(table.seated) == len(table.chamber.panel.members)
+    stops = (s for s in ruling.signals if s.action == "stop" and (whole or s.kind != "consensus"))
+    return next(stops, None) if ruling.stop else None
 
 
 def _stop_for(signal: Signal, statements: int) -> Stop:

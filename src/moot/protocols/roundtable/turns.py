@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from moot.core.answers import Unreadable, bare, read_ids, read_position, read_remark
+from moot.core.answers import Unreadable, bare, read_ids, read_objection, read_position, read_remark
 from moot.core.panel import Member
 from moot.core.question import Question
 from moot.core.room import TurnKind
@@ -26,7 +26,7 @@ _DISSENT_POINTS = 4
 _CONFIDENCE = Field("confidence", {"type": "number"}, "0 to 1.", fields.CONFIDENCE.read)
 _TERMS = Field("conditions", nullable(STRING), "your terms if CONDITIONAL, else null.", read_remark)
 _OBJECTION = Field(
-    "objection", nullable(STRING), "null, unless serious harm is at stake.", read_remark
+    "objection", nullable(STRING), "null, unless serious harm is at stake.", read_objection
 )
 
 
