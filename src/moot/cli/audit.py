@@ -22,7 +22,7 @@ def audit(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show who repeated, conceded, dissented or was ignored in a transcript."""
+    """Audit a transcript. It shows who repeated, conceded, dissented or was ignored."""
     import sys
 
     from rich.console import Console

@@ -14,26 +14,24 @@ if TYPE_CHECKING:
     from moot.api.options import Options
 
 
-def _flag(name: str, metavar: str | None, help: str, group: str = "Panel") -> Any:
-    return typer.Option(name, metavar=metavar, help=help, rich_help_panel=group, show_default=False)
+def _flag(name: str, metavar: str | None, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
 RunId = Annotated[str, typer.Argument(metavar="RUN", help='A run\'s id, its start, or "last".')]
-AsJson = Annotated[bool, _flag("--json", None, "Print the result as JSON.", "Output")]
+AsJson = Annotated[bool, _flag("--json", None, "Print the result as JSON.")]
 AsEvents = Annotated[
-    bool, _flag("--events", None, "Print the events as JSON Lines, as they happen.", "Output")
+    bool, _flag("--events", None, "Print the events as JSON Lines, as they happen.")
 ]
-Strict = Annotated[bool, _flag("--strict", None, "Exit 3 unless the status is decided.", "Output")]
-Quiet = Annotated[bool, _flag("--quiet", None, "Show no progress.", "Output")]
+Strict = Annotated[bool, _flag("--strict", None, "Exit 3 unless the status is decided.")]
+Quiet = Annotated[bool, _flag("--quiet", None, "Show no progress.")]
 DryRun = Annotated[
-    bool, _flag("--dry-run", None, "Show the calls, their cost and who gets the text.", "Limits")
+    bool, _flag("--dry-run", None, "Show the calls, their cost and who gets the text.")
 ]
-Budget = Annotated[float | None, _flag("--budget", "USD", "Most that a run may cost.", "Limits")]
-MaxCalls = Annotated[int | None, _flag("--max-calls", "N", "Most calls in a run.", "Limits")]
-Timeout = Annotated[float | None, _flag("--timeout", "SECONDS", "Time for one call.", "Limits")]
-LocalOnly = Annotated[
-    bool, _flag("--local-only", None, "Refuse any model off this machine.", "Limits")
-]
+Budget = Annotated[float | None, _flag("--budget", "USD", "Most that a run may cost.")]
+MaxCalls = Annotated[int | None, _flag("--max-calls", "N", "Most calls in a run.")]
+Timeout = Annotated[float | None, _flag("--timeout", "SECONDS", "Time for one call.")]
+LocalOnly = Annotated[bool, _flag("--local-only", None, "Refuse any model off this machine.")]
 
 
 @dataclass(frozen=True)
@@ -56,17 +54,17 @@ class PanelFlags:
     ] = None
     rounds: Annotated[int | None, _flag("--rounds", "N", "Most rounds of discussion.")] = None
     personas: Annotated[
-        str | None, _flag("--personas", "FILE", "Who sits, or the pool to draw from.", "Personas")
+        str | None, _flag("--personas", "FILE", "Who sits, or the pool to draw from.")
     ] = None
     quotas: Annotated[
         list[str] | None,
-        _flag("--quota", "FIELD=VALUE:N", "Seats for a value: N, N+ or N%.", "Personas"),
+        _flag("--quota", "FIELD=VALUE:N", "Seats for a value: N, N+ or N%."),
     ] = None
     min_statements: Annotated[
-        int | None, _flag("--min-statements", "N", "Fewest after the openings.", "Personas")
+        int | None, _flag("--min-statements", "N", "Fewest after the openings.")
     ] = None
     max_statements: Annotated[
-        int | None, _flag("--max-statements", "N", "Most after the openings.", "Personas")
+        int | None, _flag("--max-statements", "N", "Most after the openings.")
     ] = None
     seed: Annotated[int | None, _flag("--seed", "N", "Fixes shuffles and draws.")] = None
     settings: Annotated[

@@ -145,7 +145,7 @@ def personas(
     file: Annotated[str | None, typer.Argument(help="A file of your own, to check.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the built-in personas, with the fields that a quota can name."""
+    """List the built-in personas. It shows the fields that a quota can name."""
     from moot.cli.session import report
     from moot.inputs.personas import built_in_pool, read_personas
     from moot.reports.personas import persona_blocks

@@ -110,7 +110,7 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write out a whole run: as a report, a spreadsheet, or JSON with every event and prompt."""
+    """Write out a whole run. It comes as a report, a spreadsheet, or JSON with every event and prompt."""
     from moot.cli.session import call
     from moot.reports.exports import EXPORTS
 
@@ -128,7 +128,7 @@ def export(
 
 @commands.command()
 def stats(as_json: AsJson = False) -> None:
-    """Sum up the stored runs: length, stop reasons, dissent, changes of mind and cost."""
+    """Sum up the stored runs. It shows length, stop reasons, dissent, changes of mind and cost."""
     from moot.cli.session import call, report
     from moot.reports.stats import stats_blocks
 

@@ -18,7 +18,6 @@ LimitFlags = Annotated[
         "--limit",
         metavar="NAME=N",
         help="What requests may ask for, such as seats, rounds, running or waiting.",
-        rich_help_panel="Limits",
     ),
 ]
 
@@ -36,7 +35,7 @@ def serve(
     ] = None,
     limit: LimitFlags = None,
 ) -> None:
-    """Serve panels over HTTP: Moot's API, llm-council's, OpenAI's and MCP."""
+    """Serve the web app and the APIs. Those are Moot's, llm-council's, OpenAI's and MCP."""
     from moot.server import process
 
     process.run(process.serve(panel_flags.options(), _limits(limit), host, port, allow_host or ()))

@@ -16,7 +16,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a moot.toml here, from the keys and the Ollama that Moot finds."""
+    """Write a moot.toml here. It is made from the keys and the Ollama that Moot finds."""
     import asyncio
 
     from moot.cli.session import report
@@ -46,7 +46,7 @@ def init(
 @commands.command()
 @with_panel_flags
 def doctor(panel_flags: PanelFlags, as_json: AsJson = False) -> None:
-    """Try each seat and the chair with a tiny call, and name the fix for any that fails."""
+    """Try each seat and the chair with a tiny call. It names the fix for any that fails."""
     from rich.console import Console
 
     from moot.api.doctor import check_seats
