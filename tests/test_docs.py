@@ -19,9 +19,10 @@ def examples(page, language):
 @pytest.mark.parametrize(
     "code", examples("docs/python.md", "python") + examples("README.md", "python")
 )
-def test_python_examples(code, voters, monkeypatch, cli):
+def test_python_examples(code, voters, monkeypatch, cli, capsys):
     monkeypatch.setenv("MOOT_MODELS", f"{voters.spec('FOR-0')},{voters.spec('FOR-1')}")
     exec(code, {})
+    capsys.readouterr()
     assert cli("show", "last", "--json").json["status"] in ("decided", "needs_human")
 
 

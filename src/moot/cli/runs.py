@@ -110,7 +110,7 @@ def export(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a file.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write out a whole run. It comes as a report, a spreadsheet, or JSON with every event and prompt."""
+    """Write out a whole run. It can be a report, a spreadsheet, or JSON with every event."""
     from moot.cli.session import call
     from moot.reports.exports import EXPORTS
 
