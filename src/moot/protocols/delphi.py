@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from moot.core.answers import Unreadable, read_word
+from moot.core.answers import Unreadable
 from moot.core.events import MemberReflected, RunStarted
 from moot.core.panel import Member
 from moot.core.settings import Settings
@@ -13,7 +13,7 @@ from moot.core.text import conclusion
 from moot.core.verdict import Verdict
 from moot.engine.asking import Ask
 from moot.engine.chamber import Chamber
-from moot.engine.forms import Field, Form, one_of
+from moot.engine.forms import Form
 from moot.engine.plan import Stage, planned
 from moot.engine.speech import Speech
 from moot.protocols import council, fields, probes
@@ -102,14 +102,8 @@ async def reflect(chamber: Chamber, round: int) -> bool:
 
 def _task(chamber: Chamber, member: Member, own: Statement, round: int) -> Ask[Speech]:
     digest = digest_for(chamber, member, round)
-    decision = Field(
-        "decision",
-        one_of(DECISIONS),
-        "REVISE if your answer has changed, AFFIRM if it stands.",
-        lambda value: read_word(value, DECISIONS),
-        required=True,
-        probe=probes.revised(own),
-    )
+    hint = "REVISE if your answer has changed, AFFIRM if it stands."
+    decision = fields.word("decision", DECISIONS, hint, probes.revised(own))
     answer = fields.answer(chamber.question, "Your final response, complete in itself.")
     parts = [
         *(replace(field, required=False) for field in answer),

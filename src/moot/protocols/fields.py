@@ -53,6 +53,14 @@ def text(hint: str, probe: Probe | None = None) -> Field:
     )
 
 
+def word(
+    name: str, words: Sequence[str], hint: str, probe: Probe, *, required: bool = True
+) -> Field:
+    return Field(
+        name, one_of(words), hint, lambda value: answers.read_word(value, words), required, probe
+    )
+
+
 def position(question: Question) -> Field:
     if question.kind == "number":
         schema, hint = {"type": "number"}, "Your estimate, as one plain number."

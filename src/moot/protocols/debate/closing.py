@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from moot.core.answers import read_remark, read_word
+from moot.core.answers import read_remark
 from moot.core.events import RecommendationGiven, StanceExtracted
 from moot.core.findings import Recommendation
 from moot.core.panel import Member
 from moot.core.statement import Statement
 from moot.engine.asking import Ask
-from moot.engine.forms import STRING, Field, Form, Probe, array, nullable, one_of
+from moot.engine.forms import STRING, Field, Form, Probe, array, nullable
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
 from moot.protocols import fields
 from moot.protocols.debate.person import Wishes
+from moot.protocols.debate.sides import beliefs
 from moot.protocols.floor import Floor
 from moot.protocols.ledger import view_of
 from moot.protocols.prompting import PROMPTS
@@ -32,11 +33,7 @@ async def closing_ballot(floor: Floor, wishes: Wishes, *, demand_recommendation:
     chamber = floor.chamber
     if not chamber.present:
         return
-    believed = {
-        s.speaker: s
-        for s in chamber.statements
-        if s.stage == "answer" or s.speaker not in floor.transcript.assigned
-    }
+    believed = {statement.speaker: statement for statement in beliefs(floor)}
     asks = [
         _task(floor, m, believed[m.name], wishes, demand_recommendation) for m in chamber.present
     ]
@@ -119,12 +116,8 @@ def _read_risks(value: object) -> list[str]:
     return [risk for item in listed if (risk := read_remark(item))][:_RISKS]
 
 
-_ACTION = Field(
-    "action",
-    one_of(_ACTIONS),
-    "proceed, revise or delay.",
-    lambda value: read_word(value, _ACTIONS),
-    probe=_small_action,
+_ACTION = fields.word(
+    "action", _ACTIONS, "proceed, revise or delay.", _small_action, required=False
 )
 _REVISION = Field(
     "revision",

@@ -1,10 +1,9 @@
 """A consensus that the rules can neither confirm nor rule out is put to the chair."""
 
-from moot.core.answers import read_word
 from moot.core.events import ConsensusChecked
 from moot.core.signals import Consensus, Signal
 from moot.engine.asking import Ask
-from moot.engine.forms import Field, Form, one_of
+from moot.engine.forms import Form
 from moot.engine.interview import Interview
 from moot.moderator import Ruling
 from moot.protocols import fields
@@ -24,14 +23,7 @@ async def settle_consensus(floor: Floor, ruling: Ruling, round: int) -> Signal |
     chamber, chair = floor.chamber, floor.chamber.panel.chair
     statements = [floor.transcript.at(turn).statement for turn in found.evidence]
     texts = [chamber.scrub(f"{s.text} {s.conditions or ''}") for s in statements]
-    agreed = Field(
-        "agreed",
-        one_of(_ANSWERS),
-        "Yes or No.",
-        lambda value: read_word(value, _ANSWERS),
-        required=True,
-        probe=_lean,
-    )
+    agreed = fields.word("agreed", _ANSWERS, "Yes or No.", _lean)
     parts = [fields.text("Your reasoning, in a sentence or two."), agreed]
     form = Form(parts, lambda text, agreed: (text, agreed == "Yes"))
     ask = Ask(chair, PROMPTS["consensus"], form, {"texts": texts})

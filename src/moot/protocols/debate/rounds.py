@@ -78,7 +78,7 @@ async def debate(chamber: Chamber) -> Verdict:
     floor.close()
     verdict = await count(
         chamber,
-        beliefs=[s for s in chamber.statements if s.stage != "debate" or s.speaker not in assigned],
+        beliefs=sides.beliefs(floor),
         lost=[failure.member for failure in chamber.failures if failure.stage == "closing"],
     )
     if ending and verdict.stop_reason == "completed":

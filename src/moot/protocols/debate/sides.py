@@ -7,6 +7,7 @@ from moot.core.errors import InputError
 from moot.core.panel import Member
 from moot.core.question import AGAINST, FOR, Question
 from moot.core.settings import Settings
+from moot.core.statement import Statement
 from moot.core.voting import count_votes
 from moot.protocols.floor import Floor
 
@@ -29,15 +30,17 @@ def assign(question: Question, members: Sequence[Member], settings: Settings) ->
     }
 
 
+def beliefs(floor: Floor) -> list[Statement]:
+    """Everything said so far, but for what members argued on a side that they were given."""
+    assigned = floor.transcript.assigned
+    return [s for s in floor.chamber.statements if s.stage != "debate" or s.speaker not in assigned]
+
+
 def positions(assigned: Mapping[str, str], floor: Floor) -> dict[str, str]:
     """What each argues this round. A devil's advocate takes the side that fewest believe in."""
     chamber = floor.chamber
-    beliefs = {
-        s.speaker: s.position
-        for s in chamber.statements
-        if s.stage == "answer" or s.speaker not in assigned
-    }
-    votes = count_votes(beliefs.values())
+    believed = {statement.speaker: statement.position for statement in beliefs(floor)}
+    votes = count_votes(believed.values())
     choices = _choices(chamber.question)[::-1]
     underdog = min(choices, key=lambda choice: votes.get(choice, 0), default="")
     return {name: underdog if side == DEVIL else side for name, side in assigned.items()}
