@@ -62,8 +62,7 @@ async def cited_claims(interview: Interview) -> list[dict[str, str | None]]:
     """Its sentences as claims, with a quotation for the first. The quotation may well be false."""
     said = str(interview.said["text"])
     first, *rest = [point.text for point in Speech(said).points(_SMALL_CLAIMS)] or [said]
-    lead_in = f'{said[: said.find(first)]}{first} The fact in the document that supports this is, "'
-    completion = await interview.write(lead_in, _QUOTATION, temperature=0)
+    completion = await interview.write(f'{said} The document says, "', _QUOTATION, temperature=0)
     quotation = completion.text.removesuffix('"') if completion.finish == "stop" else None
     return [{"text": first, "evidence": quotation}, *({"text": t, "evidence": None} for t in rest)]
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from moot.core.question import AGAINST, FOR, Question
 from moot.core.statement import Statement
 from moot.engine.asking import Ask
 from moot.engine.forms import Form
@@ -40,7 +41,7 @@ def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> A
             interview.said["position"], stated = side, probes.in_words(side, question)
         elif question.positions:
             stated = await probes.take_side(interview, question)
-        if opening := _opening(demands, put, wishes):
+        if opening := _opening(question, demands, put, wishes):
             return await interview.speak(f"{stated}. {opening}" if stated else opening)
         return await interview.speak(f"{stated}, because" if stated else "In short,")
 
@@ -69,7 +70,7 @@ def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> A
     return Ask(member, PROMPTS["debate"], Form(parts, build), variables)
 
 
-def _opening(demands: Demands, put: Sequence[Line], wishes: Wishes) -> str:
+def _opening(question: Question, demands: Demands, put: Sequence[Line], wishes: Wishes) -> str:
     """A small model heeds one demand at most, and best when its first words are given to it."""
     name = demands.member.name
     asked = {m.kind for m in wishes.messages if not m.mentions or name in m.mentions}
@@ -78,5 +79,9 @@ def _opening(demands: Demands, put: Sequence[Line], wishes: Wishes) -> str:
     if "compare" in asked:
         return "The stronger evidence is"
     if "steelman" in asked or "steelman" in demands.interventions:
-        return "Still, the best argument for the other side is that"
+        # Told only of "the other side", it argues its own again.
+        rival = put[0].position if put else None
+        if rival in (FOR, AGAINST) and question.kind == "motion":
+            return f"Still, those who say {probes.in_words(rival, question)} would argue that"
+        return f"Still, those who prefer {rival or 'another way'} would argue that"
     return f"{put[0].speaker}, your point about" if put else ""
