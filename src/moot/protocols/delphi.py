@@ -104,7 +104,8 @@ def _task(chamber: Chamber, member: Member, own: Statement, round: int) -> Ask[S
     digest = digest_for(chamber, member, round)
     hint = "REVISE if your answer has changed, AFFIRM if it stands."
     decision = fields.word("decision", DECISIONS, hint, probes.revised(own))
-    answer = fields.answer(chamber.question, "Your final response, complete in itself.")
+    speak = probes.answer(chamber.question, own.position)
+    answer = fields.answer(chamber.question, "Your final response, complete in itself.", speak)
     parts = [
         *(replace(field, required=False) for field in answer),
         decision,

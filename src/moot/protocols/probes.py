@@ -9,6 +9,7 @@ from moot.engine.forms import Probe
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
 
+_SURE_ENOUGH = 0.75
 _SMALL_CLAIMS = 3
 _QUOTATION = r'''root ::= [A-Za-z0-9] ([^."\n] | [0-9] "." [0-9])+ "."? "\""'''
 _TAKEN_UP = 0.5
@@ -21,29 +22,36 @@ def speak(opening: str = "") -> Probe:
     return lambda interview: interview.speak(opening)
 
 
-def answer(question: Question) -> Probe:
+def answer(question: Question, held: str | None = None) -> Probe:
     """Prose that opens with the model's position, so that the tally is what it said."""
 
     async def ask(interview: Interview) -> str:
         if not question.positions:
             # An open answer would otherwise spend its few words on a preamble.
             return await interview.speak("In short," if question.kind == "open" else "")
-        return await interview.speak(f"{await take_side(interview, question)}, because")
+        return await interview.speak(f"{await take_side(interview, question, held)}, because")
 
     return ask
 
 
-async def take_side(interview: Interview, question: Question) -> str:
-    """Settle the position that the model finds likeliest, and return the words that state it."""
+async def take_side(interview: Interview, question: Question, held: str | None = None) -> str:
+    """Settle the position that the model finds likeliest, and return the words that state it.
+
+    It gives up one that it `held` only when it is sure. After a close call it would state the new
+    position and go on to argue for the old one.
+    """
     if question.kind == "motion":
         positions = {"Yes": FOR, "No": AGAINST}
         shares = await interview.lean("", list(positions))
     else:
         positions = question.lettered
         shares = await interview.lean("I choose option", list(positions))
-    best = max(positions, key=lambda word: shares[word])
-    interview.said |= {"position": positions[best], "confidence": round(shares[best], 2)}
-    return in_words(positions[best], question)
+    odds = {position: shares[word] for word, position in positions.items()}
+    best = max(odds, key=lambda position: odds[position])
+    if held in odds and odds[best] < _SURE_ENOUGH:
+        best = str(held)
+    interview.said |= {"position": best, "confidence": round(odds[best], 2)}
+    return in_words(best, question)
 
 
 def in_words(position: str, question: Question) -> str:

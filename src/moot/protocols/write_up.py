@@ -71,7 +71,9 @@ def _finish(chamber: Chamber, verdict: Verdict, written: WriteUp, writer: str) -
 
 def _task(chamber: Chamber, writer: Member, verdict: Verdict) -> Ask[WriteUp]:
     parts = [
-        fields.text("Your write-up, in Markdown, without the options.", probes.speak("The members"))
+        fields.text(
+            "Your write-up, in Markdown, without the options.", probes.speak(_opening(verdict))
+        )
     ]
     if verdict.needs_human_review:
         parts.append(_OPTIONS)
@@ -95,6 +97,13 @@ def _task(chamber: Chamber, writer: Member, verdict: Verdict) -> Ask[WriteUp]:
         "escalations": [chamber.scrub(escalation.text) for escalation in verdict.escalations],
     }
     return Ask(writer, PROMPTS["write_up"], Form(parts, WriteUp), variables)
+
+
+def _opening(verdict: Verdict) -> str:
+    """Left to itself, a small chair calls any vote unanimous."""
+    if any(escalation.cause == "split" for escalation in verdict.escalations):
+        return "The members disagree. Some"
+    return "Most members" if verdict.minority_report else "The members"
 
 
 def _read_options(value: object) -> list[DecisionOption]:

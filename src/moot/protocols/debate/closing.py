@@ -12,7 +12,7 @@ from moot.engine.asking import Ask
 from moot.engine.forms import STRING, Field, Form, Probe, array, nullable
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
-from moot.protocols import fields
+from moot.protocols import fields, probes
 from moot.protocols.debate.person import Wishes
 from moot.protocols.debate.sides import beliefs
 from moot.protocols.floor import Floor
@@ -67,7 +67,9 @@ def _task(
     chamber, view = floor.chamber, view_of(floor, member)
     parts = [
         *fields.answer(
-            chamber.question, "Your own answer and what decides it, complete in itself."
+            chamber.question,
+            "Your own answer and what decides it, complete in itself.",
+            probes.answer(chamber.question, believed.position),
         ),
         fields.persuaded_by(view.claims()),
         fields.EXPLANATION,

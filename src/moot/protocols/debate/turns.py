@@ -40,7 +40,9 @@ def _task(floor: Floor, demands: Demands, side: str | None, wishes: Wishes) -> A
         if side:
             interview.said["position"], stated = side, probes.in_words(side, question)
         elif question.positions:
-            stated = await probes.take_side(interview, question)
+            stated = await probes.take_side(
+                interview, question, view.own.position if view.own else None
+            )
         if opening := _opening(question, demands, put, wishes):
             return await interview.speak(f"{stated}. {opening}" if stated else opening)
         return await interview.speak(f"{stated}, because" if stated else "In short,")
