@@ -1,6 +1,6 @@
 """How a small model fills in a form: in prose, and by narrow questions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from moot.core.question import AGAINST, FOR, Question
 from moot.core.statement import Claim, Statement
@@ -35,23 +35,30 @@ def answer(question: Question, held: str | None = None) -> Probe:
 
 
 async def take_side(interview: Interview, question: Question, held: str | None = None) -> str:
-    """Settle the position that the model finds likeliest, and return the words that state it.
+    """Settle the model's position, and return the words that state it."""
+    interview.said |= settle(await odds_of(interview, question), held, _SURE_ENOUGH)
+    return in_words(str(interview.said["position"]), question)
 
-    It gives up one that it `held` only when it is sure. After a close call it would state the new
-    position and go on to argue for the old one.
-    """
+
+async def odds_of(interview: Interview, question: Question, after: str = "") -> dict[str, float]:
+    """How likely the model is to state each position, after these words of its own."""
     if question.kind == "motion":
         positions = {"Yes": FOR, "No": AGAINST}
-        shares = await interview.lean("", list(positions))
     else:
-        positions = question.lettered
-        shares = await interview.lean("I choose option", list(positions))
-    odds = {position: shares[word] for word, position in positions.items()}
-    best = max(odds, key=lambda position: odds[position])
-    if held in odds and odds[best] < _SURE_ENOUGH:
-        best = str(held)
-    interview.said |= {"position": best, "confidence": round(odds[best], 2)}
-    return in_words(best, question)
+        positions, after = question.lettered, f"{after} I choose option".strip()
+    shares = await interview.lean(after, list(positions))
+    return {position: shares[word] for word, position in positions.items()}
+
+
+def settle(odds: Mapping[str, float], held: str | None, sure_enough: float) -> dict[str, object]:
+    """The likeliest position, but one that it `held` is given up only when it is sure.
+
+    After a close call it would state the new position and go on to argue for the old one.
+    """
+    position = max(odds, key=lambda each: odds[each])
+    if held in odds and odds[position] < sure_enough:
+        position = str(held)
+    return {"position": position, "confidence": round(odds[position], 2)}
 
 
 def in_words(position: str, question: Question) -> str:

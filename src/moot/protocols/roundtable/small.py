@@ -7,11 +7,12 @@ from itertools import accumulate
 
 from moot.core.cases import YES_NO
 from moot.core.panel import Member
-from moot.core.question import AGAINST, FOR, Question
+from moot.core.question import Question
 from moot.core.signals import Dissent
 from moot.core.transcript import Entry
 from moot.engine.forms import Probe
 from moot.engine.interview import Interview
+from moot.protocols import probes
 from moot.protocols.roundtable.memory import lead_point
 from moot.protocols.roundtable.table import Table, persona_of
 
@@ -103,25 +104,18 @@ def turn(table: Table, member: Member, cue: Cue, *, owed: bool) -> Probe:
 
 def settle(odds: Mapping[str, float], held: str | None, member: Member) -> dict[str, object]:
     """The position that it now takes, given the one that it held."""
-    position = max(odds, key=lambda each: odds[each])
-    if held in odds and odds[position] < _SURE_ENOUGH[persona_of(member).openness]:
-        position = str(held)
-    return {"position": position, "confidence": round(odds[position], 2)}
+    return probes.settle(odds, held, _SURE_ENOUGH[persona_of(member).openness])
 
 
 async def odds_of(interview: Interview, question: Question, after: str = "") -> dict[str, float]:
-    """How likely the model is to state each position, after these words of its own."""
-    if question.kind == "motion":
-        positions = {"Yes": FOR, "No": AGAINST}
-    elif is_yes_or_no(question):
-        positions = {option.capitalize(): option for option in question.options}
-    else:
-        positions, after = question.lettered, f"{after} I choose option".strip()
-    shares = await interview.lean(after, list(positions))
-    return {position: shares[word] for word, position in positions.items()}
+    """A form's options yes and no are read as those words, not as letters."""
+    if not (question.options and is_yes_or_no(question)):
+        return await probes.odds_of(interview, question, after)
+    shares = await interview.lean(after, [option.capitalize() for option in question.options])
+    return {option: shares[option.capitalize()] for option in question.options}
 
 
 def _in_words(position: str, question: Question) -> str:
-    if is_yes_or_no(question):
-        return {FOR: "Yes", AGAINST: "No"}.get(position, position.capitalize())
-    return f"I choose {position.rstrip('.')}"
+    if question.options and is_yes_or_no(question):
+        return position.capitalize()
+    return probes.in_words(position, question)
