@@ -27,9 +27,9 @@ from moot.core.messages import decision_on
 from moot.core.stats import STATS_EVENTS, Stats, gather_stats
 from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
-from moot.engine.plan import Plan, Stage, make_plan
+from moot.engine.plan import Plan, Stage, make_plan, stages_of
 from moot.engine.runner import Run, Runner
-from moot.engine.seats import Models, notices, take_seats
+from moot.engine.seats import Models
 from moot.inputs.config import load_config
 from moot.protocols.registry import find_protocol
 from moot.store.journal import Listener
@@ -227,8 +227,7 @@ class Moot:
         return self._protocols.get(name) or find_protocol(name)
 
     def _stages(self, start: RunStarted) -> Sequence[Stage]:
-        planner = getattr(self._find_protocol(start.settings.protocol), "planner", None)
-        return planner(start) if planner else ()
+        return stages_of(self._find_protocol(start.settings.protocol), start)
 
     async def _begin(
         self, start: RunStarted, notes: tuple[str, ...], listener: Listener | None
@@ -237,10 +236,7 @@ class Moot:
         return await self.runner.start(start, notes, listener)
 
     async def _plan(self, start: RunStarted, notes: tuple[str, ...]) -> Plan:
-        if not (stages := self._stages(start)):
-            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
-        seats = await take_seats(start.panel, start.settings, self.models)
-        return make_plan(start, stages, seats, [*notes, *notices(seats, start.settings)])
+        return await make_plan(start, self._stages(start), self.models, notes)
 
     async def _prepare_jury(
         self, case: CaseGiven, options: JuryOptions

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from moot.core.base import Record
+from moot.core.errors import InputError
 from moot.core.events import RunStarted
 from moot.core.panel import Member
 from moot.engine.briefing import brief
-from moot.engine.seats import Seat
+from moot.engine.seats import Models, Seat, take_seats
+from moot.engine.seats import notices as seat_notices
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_WORD = 1.4
@@ -44,6 +46,12 @@ def planned(planner: Planner) -> Callable[[P], P]:
     return attach
 
 
+def stages_of(protocol: object, start: RunStarted) -> Sequence[Stage]:
+    """Empty for a protocol that declares none."""
+    planner: Planner | None = getattr(protocol, "planner", None)
+    return planner(start) if planner else ()
+
+
 class PlannedStage(Record):
     name: str
     calls: int
@@ -72,7 +80,16 @@ class Plan(Record):
     notices: tuple[str, ...]
 
 
-def make_plan(
+async def make_plan(
+    start: RunStarted, stages: Sequence[Stage], models: Models, notes: Sequence[str]
+) -> Plan:
+    if not stages:
+        raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
+    seats = await take_seats(start.panel, start.settings, models)
+    return _priced(start, stages, seats, [*notes, *seat_notices(seats, start.settings)])
+
+
+def _priced(
     start: RunStarted, stages: Sequence[Stage], seats: Mapping[str, Seat], notices: Sequence[str]
 ) -> Plan:
     members = [seats[member.name] for member in start.panel.members]

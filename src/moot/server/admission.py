@@ -13,7 +13,7 @@ from moot.core.events import Event, RunStarted
 from moot.core.history import start_of, verdict_of
 from moot.core.personas import IN_CHARACTER
 from moot.core.question import Exchange
-from moot.engine.plan import Stage
+from moot.engine.plan import Stage, stages_of
 from moot.inputs.cases import EXAMPLE, CaseFile, parse_case, read_case
 from moot.protocols.registry import find_protocol
 from moot.protocols.roundtable.table import length_of
@@ -52,8 +52,7 @@ def admit(moot: Moot, offer: Offer, request: Starting, background: Background) -
         notices += tuple(notice for upload in given for notice in upload.notices)
     start = _within_length(offer.admit(start), offer.limits.statements)
     # A protocol refuses here what it could not carry out.
-    planner = getattr(find_protocol(start.settings.protocol), "planner", None)
-    return Admitted(start, notices, planner(start) if planner else ())
+    return Admitted(start, notices, stages_of(find_protocol(start.settings.protocol), start))
 
 
 def _within_length(start: RunStarted, most: int) -> RunStarted:

@@ -18,7 +18,6 @@ from moot.core.history import settings_of, verdict_of
 from moot.core.verdict import Verdict
 from moot.engine.plan import Plan, make_plan
 from moot.engine.runner import Run
-from moot.engine.seats import notices, take_seats
 from moot.inputs.documents import read_document
 from moot.server.admission import Background, admit
 from moot.server.auditing import Auditor
@@ -103,12 +102,7 @@ class Service:
 
     async def plan(self, request: Starting) -> Plan:
         admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, Background())
-        start = admitted.start
-        if not admitted.stages:
-            raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
-        seats = await take_seats(start.panel, start.settings, self.moot.models)
-        told = [*admitted.notices, *notices(seats, start.settings)]
-        return make_plan(start, admitted.stages, seats, told)
+        return await make_plan(admitted.start, admitted.stages, self.moot.models, admitted.notices)
 
     async def resume(self, run_id: str, request: Spending) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""

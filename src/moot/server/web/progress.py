@@ -9,6 +9,7 @@ from moot.core.calls import Download
 from moot.core.errors import MootError
 from moot.core.replies import prose_so_far
 from moot.core.verdict import Usage, total_usage
+from moot.engine.plan import stages_of
 from moot.protocols.registry import find_protocol
 
 
@@ -73,9 +74,9 @@ class Progress:
 def _planned(start: events.RunStarted) -> list[str]:
     """Empty for a protocol that declares no stages, or is no longer installed."""
     with suppress(MootError):
-        planner = getattr(find_protocol(start.settings.protocol), "planner", None)
-        if planner and not start.study:
-            return list(dict.fromkeys(s.name for s in planner(start) if s.name != "judge"))
+        if not start.study:
+            stages = stages_of(find_protocol(start.settings.protocol), start)
+            return list(dict.fromkeys(s.name for s in stages if s.name != "judge"))
     return []
 
 
