@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from moot.cli import ask, audit, jury, runs, serve, setup
+from moot.cli import ask, audit, evaluate, jury, review, runs, serve, setup
 from moot.core.errors import InputError, MootError
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for group in (ask, audit, jury, runs, serve, setup):
+for group in (ask, jury, audit, evaluate, runs, review, serve, setup):
     app.add_typer(group.commands)
 
 

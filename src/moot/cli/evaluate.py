@@ -1,0 +1,5 @@
+"""Commands that measure a panel on labelled questions."""
+
+import typer
+
+commands = typer.Typer()

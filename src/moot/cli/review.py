@@ -1,0 +1,5 @@
+"""Commands that look again at a finished run."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Whether a panel is worth it: comparison of methods, calibration, and how firm a verdict is."""
