@@ -39,6 +39,11 @@ class Ruling:
     def stop(self) -> bool:
         return self.action == "stop"
 
+    @property
+    def refocus(self) -> bool:
+        """Everyone is to be sent back to the question, whichever signal prevailed."""
+        return any(signal.action == "refocus" for signal in self.signals)
+
 
 def moderate(
     transcript: Transcript,

@@ -13,12 +13,17 @@ from moot.protocols.prompting import PROMPTS
 _ANSWERS = ("Yes", "No")
 
 
+def for_the_chair(ruling: Ruling) -> Consensus | None:
+    """An unclear consensus, unless something more urgent has prevailed."""
+    found = next((s for s in ruling.signals if isinstance(s, Consensus)), None)
+    outranked = ruling.cause is not None and ruling.cause.kind != "stagnation"
+    return found if found and found.status == "unclear" and not outranked else None
+
+
 async def settle_consensus(floor: Floor, ruling: Ruling, round: int) -> Signal | None:
     """The signal that ends the debate, if one does."""
-    found = next((s for s in ruling.signals if isinstance(s, Consensus)), None)
     stop = ruling.cause if ruling.stop else None
-    outranked = ruling.cause is not None and ruling.cause.kind != "stagnation"
-    if not found or found.status != "unclear" or outranked:
+    if not (found := for_the_chair(ruling)):
         return stop
     chamber, chair = floor.chamber, floor.chamber.panel.chair
     statements = [floor.transcript.at(turn).statement for turn in found.evidence]

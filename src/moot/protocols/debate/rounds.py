@@ -90,24 +90,37 @@ async def debate(chamber: Chamber) -> Verdict:
 async def _argue_rounds(floor: Floor, assigned: dict[str, str]) -> Ending:
     chamber, last = floor.chamber, most_rounds(floor.chamber.settings)
     steering, wishes = Steering(floor), Wishes()
-    for round in range(1, last + 1):
+    round, ending = 0, None
+    while not ending:
+        round += 1
         members = chamber.present if assigned or round > 1 else chamber.panel.members
         demands = steering.demands(members, round)
         held = sides.positions(assigned, floor)
         statements = await argue(floor, round, demands, held, wishes)
-        if len(statements) < 2:
+        if ending := too_few(len(statements), round):
             await floor.hear(statements, last=True)
-            return Ending("completed", f"Fewer than two members spoke in round {round}.", Wishes())
+            break
         put = {name: demand.claims for name, demand in demands.items()}
         ruling = await floor.hear(statements, put, last=round == last)
         stop = await settle_consensus(floor, ruling, round)
         stop = steering.weigh(ruling, stop, last=round == last)
         wishes = await consult(floor, round, wishes, going_on=not stop and round < last)
-        if wishes.end:
-            return Ending("person", f"A person ended the debate after round {round}.", wishes)
-        if stop and not (wishes.messages and round < last):
-            return _ending(stop, round, wishes)
-    return Ending("limit", f"It ran all of its {last} rounds.", wishes)
+        ending = ending_after(round, last, stop, wishes)
+    return ending
+
+
+def too_few(speakers: int, round: int) -> Ending | None:
+    detail = f"Fewer than two members spoke in round {round}."
+    return Ending("completed", detail, Wishes()) if speakers < 2 else None
+
+
+def ending_after(round: int, last: int, stop: Signal | None, wishes: Wishes) -> Ending | None:
+    """What a person has just said gets a round of its own, if one is left."""
+    if wishes.end:
+        return Ending("person", f"A person ended the debate after round {round}.", wishes)
+    if stop and not (wishes.messages and round < last):
+        return _ending(stop, round, wishes)
+    return Ending("limit", f"It ran all of its {last} rounds.", wishes) if round == last else None
 
 
 def _ending(signal: Signal, round: int, wishes: Wishes) -> Ending:

@@ -7,6 +7,7 @@ from moot.core.events import Intervention, ModeratorIntervened
 from moot.core.panel import Member
 from moot.core.signals import Signal, Stagnation, StanceChange
 from moot.core.statement import Claim
+from moot.core.transcript import Transcript
 from moot.moderator import Ruling, claims_to_put, dissent_owed
 from moot.moderator.consensus import unsupported_claims
 from moot.protocols.floor import Floor
@@ -22,28 +23,36 @@ class Demands:
     interventions: dict[Intervention, ModeratorIntervened]
 
 
-class Steering:
-    def __init__(self, floor: Floor) -> None:
-        self._floor = floor
-        self._for_all: Intervention | None = None
+class Course:
+    """Whether a debate goes on, and with what demand of all. It needs only the transcript."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript = transcript
+        self.for_all: Intervention | None = None
         self._steelman_tried = False
 
     def weigh(self, ruling: Ruling, stop: Signal | None, *, last: bool) -> Signal | None:
         """The reason to stop, if any. A deadlock first gets one round to state the other side."""
-        transcript = self._floor.transcript
+        transcript = self._transcript
         moved = any(isinstance(signal, StanceChange) for signal in ruling.signals)
         opposed = len(transcript.sides) > 1 or transcript.question.kind == "open"
         stuck = opposed and not moved and len(transcript.steps) > 1
-        self._for_all = None
-        if any(signal.action == "refocus" for signal in ruling.signals):
-            self._for_all = "refocus"
+        self.for_all = None
+        if ruling.refocus:
+            self.for_all = "refocus"
         elif stuck and not (self._steelman_tried or last):
-            self._for_all, self._steelman_tried = "steelman", True
+            self.for_all, self._steelman_tried = "steelman", True
             return None if isinstance(stop, Stagnation) else stop
         return stop
 
+
+class Steering(Course):
+    def __init__(self, floor: Floor) -> None:
+        super().__init__(floor.transcript)
+        self._floor = floor
+
     def demands(self, members: Sequence[Member], round: int) -> dict[str, Demands]:
-        shared = [ModeratorIntervened(kind=self._for_all, round=round)] if self._for_all else []
+        shared = [ModeratorIntervened(kind=self.for_all, round=round)] if self.for_all else []
         for intervention in shared:
             self._floor.chamber.emit(intervention)
         return {member.name: self._demands(member, round, shared) for member in members}

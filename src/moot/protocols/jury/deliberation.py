@@ -16,7 +16,7 @@ from moot.protocols.floor import Floor
 from moot.protocols.jury.ballots import open_and_poll, poll
 from moot.protocols.jury.outcome import verdict_of_jury
 from moot.protocols.roundtable.course import STATEMENTS_READ, talk_stages
-from moot.protocols.roundtable.table import Table, length_of, persona_of
+from moot.protocols.roundtable.table import Company, Table, length_of, persona_of
 from moot.protocols.roundtable.talk import Stop, talk
 
 _BALLOT_SPACING = 6
@@ -58,7 +58,6 @@ def stages(start: RunStarted) -> list[Stage]:
 async def jury(chamber: Chamber) -> Verdict:
     """Jurors deliberate between secret ballots, and the case's rule decides."""
     case, names = case_in(chamber.question), [member.name for member in chamber.panel.members]
-    needed = votes_needed(case.rule, len(names))
     length = length_of(chamber.settings, len(names), all_speak=True)
     if chamber.settings.max_statements not in (None, length.most):
         chamber.notify(f"Every juror speaks, so the cap is raised to {length.most} statements.")
@@ -70,9 +69,7 @@ async def jury(chamber: Chamber) -> Verdict:
     async def between_turns() -> Stop | None:
         if len(table.turns) in ballot_points(len(names), length.most):
             polls.append(await poll(table, case, "during", len(polls) + 1))
-        if max(_standing(table, case, polls[-1]).values(), default=0) >= needed:
-            return Stop("consensus", f"After {len(table.turns)} statements, enough jurors agreed.")
-        return None
+        return enough_agree(table, case, polls[-1])
 
     # A study sums up its juries by code, so they keep nothing back for a write-up.
     with chamber.within_budget(write_up=not chamber.start.part_of):
@@ -99,7 +96,14 @@ def _foreperson(table: Table) -> str:
     return min(jurors, key=lambda m: get_args(Leadership).index(persona_of(m).leadership)).name
 
 
-def _standing(table: Table, case: Case, last: Poll) -> dict[str, int]:
+def enough_agree(table: Company, case: Case, last: Poll) -> Stop | None:
+    most = max(standing(table, case, last).values(), default=0)
+    if most >= votes_needed(case.rule, len(table.members)):
+        return Stop("consensus", f"After {len(table.turns)} statements, enough jurors agreed.")
+    return None
+
+
+def standing(table: Company, case: Case, last: Poll) -> dict[str, int]:
     """Each juror's last ballot, or what they have said since."""
     votes = {ballot.member: last.vote_of(ballot.member, case.sides) for ballot in last.ballots}
     for taken in table.turns[last.after_statements :]:

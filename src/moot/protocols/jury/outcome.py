@@ -96,7 +96,13 @@ def _ending(
 ) -> tuple[StopReason, list[Escalation]]:
     if out_of_budget:
         return "budget", [Escalation(cause="budget", text=out_of_budget)]
-    escalations = [
+    if not (escalations := left_open(form, needed)):
+        return stop.reason, []
+    return "hung" if escalations[0].cause == "hung" else "incomplete", escalations
+
+
+def left_open(form: Sequence[FormAnswer], needed: int) -> list[Escalation]:
+    return [
         Escalation(
             cause="hung" if answer.outcome == "hung" else "lost_seats",
             text=f"The jury is {answer.outcome} on “{answer.text}” "
@@ -105,9 +111,6 @@ def _ending(
         for answer in form
         if answer.outcome in ("hung", "incomplete")
     ]
-    if not escalations:
-        return stop.reason, []
-    return "hung" if escalations[0].cause == "hung" else "incomplete", escalations
 
 
 def _options(

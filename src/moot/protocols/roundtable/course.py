@@ -86,10 +86,18 @@ async def _discuss(chamber: Chamber, number: int) -> tuple[Verdict, Discussion |
     )
     if verdict.status == "failed":
         return verdict, None
-    if any(escalation.cause == "split" for escalation in verdict.escalations):
-        verdict = verdict.model_copy(update={"answer": None})
+    verdict = as_finding(verdict)
     discussion = discussion_of(table, stop or Stop("budget", chamber.out_of_budget or ""), verdict)
     return verdict, await sum_up(table, discussion, number - 1)
+
+
+def as_finding(verdict: Verdict) -> Verdict:
+    """A split room has no answer, and that calls for no person."""
+    others = tuple(each for each in verdict.escalations if each.cause != "split")
+    if others == verdict.escalations:
+        return verdict
+    status = "needs_human" if others else "decided"
+    return verdict.model_copy(update={"answer": None, "escalations": others, "status": status})
 
 
 def _following(question: Question, before: Question, discussion: Discussion) -> Question:
@@ -101,7 +109,7 @@ def _following(question: Question, before: Question, discussion: Discussion) -> 
 def _verdict(chamber: Chamber, verdicts: list[Verdict], discussions: list[Discussion]) -> Verdict:
     """The answer and the votes are those on the first question. Trouble on any of them counts."""
     verdict, last = verdicts[0], verdicts[-1]
-    escalations = [each for v in verdicts for each in v.escalations if each.cause != "split"]
+    escalations = [each for v in verdicts for each in v.escalations]
     if last.status == "failed":
         escalations.append(
             Escalation(

@@ -11,12 +11,10 @@ from moot.protocols.roundtable.table import Table, persona_of
 _TERMS_THAT_DOUBLE = 3
 
 
-def next_speaker(table: Table, draw: int) -> tuple[Member, Calling] | None:
+def next_speaker(table: Table, draw: int) -> tuple[Member, Calling]:
     """A seeded draw among those with the best claim to the turn. Nobody speaks twice running."""
     last = table.turns[-1].member if table.turns else None
     free = [member for member in table.seated if member.name != last]
-    if not free or len(table.seated) < 2:
-        return None
     calling: Calling = "drawn"
     # Each claim narrows the field left by the stronger ones, so one turn can meet several.
     for claim, names in _claims(table):
@@ -31,7 +29,7 @@ def _claims(table: Table) -> list[tuple[Calling, Collection[str]]]:
     claims: list[tuple[Calling, Collection[str]]] = []
     if table.foreperson and not table.turns:
         claims.append(("foreperson", [table.foreperson]))
-    if table.foreperson and len(unheard) >= table.length.most - len(table.turns):
+    if table.only_the_unheard_fit:
         claims.append(("unheard", unheard))
     owing = must_answer(transcript, settings)
     owed = dissent_owed(transcript, owing[0], settings) if owing else None

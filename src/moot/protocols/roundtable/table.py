@@ -1,7 +1,8 @@
 """The state of a talk in turns: who is at the table, and what has been asked of whom."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from moot.core.errors import InputError
 from moot.core.events import TurnTaken
@@ -58,36 +59,31 @@ def within(text: str, cap: int) -> str:
     return " ".join(kept) or " ".join(text.split()[:cap]).rstrip(",;:") + "…"
 
 
-@dataclass
-class Table:
-    floor: Floor
-    length: Length
-    foreperson: str | None = None
-    """With one, the table is a jury: stated positions stay private, and everyone must speak."""
-    turns: list[TurnTaken] = field(default_factory=list)
-    heard: set[str] = field(default_factory=set)
-    """Those who have spoken since the openings."""
-    questions: dict[str, Entry] = field(default_factory=dict)
-    """For each member who owes an answer, the statement that asked them."""
-    failures_running: Counter[str] = field(default_factory=Counter)
-    refocus_until: int = 0
-    announced: dict[str, dict[str, int]] = field(default_factory=dict)
-    """The count of the last secret ballot, by the id of each question."""
+class Company:
+    """All that the rules for stopping go by. It needs no chamber, so a journal can fill it too."""
 
-    @property
-    def chamber(self) -> Chamber:
-        return self.floor.chamber
+    def __init__(self, members: Sequence[Member], transcript: Transcript, length: Length) -> None:
+        self.members = members
+        self.transcript = transcript
+        self.length = length
+        self.foreperson: str | None = None
+        """With one, it is a jury: stated positions stay private, and everyone must speak."""
+        self.turns: list[TurnTaken] = []
+        self.heard: set[str] = set()
+        """Those who have spoken since the openings."""
+        self.failures_running: Counter[str] = Counter()
 
-    @property
-    def transcript(self) -> Transcript:
-        return self.floor.transcript
+    def take(self, turn: TurnTaken) -> None:
+        self.turns.append(turn)
+        self.heard.add(turn.member)
+        self.failures_running[turn.member] = 0
 
     @property
     def seated(self) -> list[Member]:
         """Those who gave an opening, and have not kept failing since."""
         return [
             member
-            for member in self.chamber.panel.members
+            for member in self.members
             if member.name in self.transcript.latest
             and self.failures_running[member.name] < _FAILURES_TO_LEAVE
         ]
@@ -97,5 +93,31 @@ class Table:
         return [member.name for member in self.seated if member.name not in self.heard]
 
     @property
+    def turns_left(self) -> int:
+        return self.length.most - len(self.turns)
+
+    @property
+    def only_the_unheard_fit(self) -> bool:
+        return bool(self.foreperson) and len(self.unheard) >= self.turns_left
+
+    def past_aim(self, settings: Settings) -> bool:
+        return len(self.turns) >= max(settings.statements_aim, self.length.fewest)
+
+
+class Table(Company):
+    def __init__(self, floor: Floor, length: Length) -> None:
+        super().__init__(floor.chamber.panel.members, floor.transcript, length)
+        self.floor = floor
+        self.questions: dict[str, Entry] = {}
+        """For each member who owes an answer, the statement that asked them."""
+        self.refocus_until = 0
+        self.announced: dict[str, dict[str, int]] = {}
+        """The count of the last secret ballot, by the id of each question."""
+
+    @property
+    def chamber(self) -> Chamber:
+        return self.floor.chamber
+
+    @property
     def winding_up(self) -> bool:
-        return len(self.turns) >= max(self.chamber.settings.statements_aim, self.length.fewest)
+        return self.past_aim(self.chamber.settings)

@@ -12,7 +12,7 @@ from moot.core.text import sentences, terms
 from moot.core.transcript import Entry
 from moot.moderator import Ruling, dissent_owed
 from moot.protocols.roundtable.speakers import next_speaker
-from moot.protocols.roundtable.table import Table, persona_of
+from moot.protocols.roundtable.table import Company, Table, persona_of
 from moot.protocols.roundtable.turns import turn_task
 
 _STOPS: dict[str, Ending] = {
@@ -33,24 +33,34 @@ class Stop:
 
 async def talk(table: Table, between: Callable[[], Awaitable[Stop | None]] | None = None) -> Stop:
     """Take turns until there is a reason to stop. `between` runs after each, and may give one."""
-    chamber, length = table.chamber, table.length
-    while len(table.turns) < length.most:
+    chamber = table.chamber
+    while not (stop := cannot_go_on(table)):
         # Failed turns count too, so that each call has a key of its own.
         number = len(chamber.statements) + len(chamber.failures)
-        if not (called := next_speaker(table, number)):
-            return Stop("completed", "Fewer than two people were left to talk.")
-        if not (ruling := await _take_turn(table, *called, number)):
+        if not (ruling := await _take_turn(table, *next_speaker(table, number), number)):
             continue
-        if any(signal.action == "refocus" for signal in ruling.signals):
+        if ruling.refocus:
             table.refocus_until = len(table.turns) + len(table.seated)
             chamber.emit(ModeratorIntervened(kind="refocus", round=number))
-        stop = await between() if between else None
-        if not stop and (cause := _cause_to_stop(table, ruling)):
-            stop = _stop_for(cause, len(table.turns))
-        owed = table.transcript.open_dissents or (table.foreperson and table.unheard)
-        if stop and len(table.turns) >= length.fewest and not owed:
-            return stop
-    return Stop("limit", f"The talk reached its cap of {length.most} statements.")
+        if stop := stop_after_turn(table, ruling, await between() if between else None):
+            break
+    return stop
+
+
+def cannot_go_on(table: Company) -> Stop | None:
+    if table.turns_left <= 0:
+        return Stop("limit", f"The talk reached its cap of {table.length.most} statements.")
+    if len(table.seated) < 2:
+        return Stop("completed", "Fewer than two people were left to talk.")
+    return None
+
+
+def stop_after_turn(table: Company, ruling: Ruling, stop: Stop | None = None) -> Stop | None:
+    """The reason given, or else the moderator's, once the floor is met and nothing is owed."""
+    if not stop and (cause := _cause_to_stop(table, ruling)):
+        stop = _stop_for(cause, len(table.turns))
+    owed = table.transcript.open_dissents or (table.foreperson and table.unheard)
+    return stop if len(table.turns) >= table.length.fewest and not owed else None
 
 
 async def _take_turn(table: Table, member: Member, called: Calling, number: int) -> Ruling | None:
@@ -71,7 +81,7 @@ async def _take_turn(table: Table, member: Member, called: Calling, number: int)
         table.failures_running[name] += 1
         return None
     (statement,) = await chamber.record("discussion", {name: reply.speech})
-    ruling = await table.floor.hear([statement], last=len(table.turns) + 1 == table.length.most)
+    ruling = await table.floor.hear([statement], last=table.turns_left == 1)
     entry = table.transcript.at(statement.turn)
     kind = reply.kind or _kind_by_reading(entry, table.transcript.entries[-2])
     adds = _addition(table, member, entry)
@@ -85,9 +95,7 @@ async def _take_turn(table: Table, member: Member, called: Calling, number: int)
         shortened=reply.shortened,
     )
     chamber.emit(taken)
-    table.turns.append(taken)
-    table.heard.add(name)
-    table.failures_running[name] = 0
+    table.take(taken)
     table.questions.pop(name, None)
     if kind == "question" or "?" in statement.text:
         table.questions |= dict.fromkeys(_questioned(entry), entry)
@@ -131,9 +139,9 @@ def _addition(table: Table, member: Member, entry: Entry) -> Addition | None:
     return "experience" if len(life) >= _LIFE_TERMS and _FIRST_PERSON.search(text) else None
 
 
-def _cause_to_stop(table: Table, ruling: Ruling) -> Signal | None:
+def _cause_to_stop(table: Company, ruling: Ruling) -> Signal | None:
     """Those who have left the table agree to nothing, whatever they last said."""
-    whole = len(table.seated) == len(table.chamber.panel.members)
+    whole = len(table.seated) == len(table.members)
     stops = (s for s in ruling.signals if s.action == "stop" and (whole or s.kind != "consensus"))
     return next(stops, None) if ruling.stop else None
 
