@@ -7,11 +7,61 @@ from hypothesis import settings
 
 from moot import Moot
 from moot.cli import main
+from moot.store.store import Store
 from tests.commands import Result, voter
+from tests.postgres import Cluster, find_programs, sql
 from tests.standins import OpenAIServer
 
 settings.register_profile("moot", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("moot")
+
+# The processes that tests start would otherwise each compile Moot again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+ON_BOTH_DATABASES = {"store", "protocols", "debate", "roundtable", "jury"}
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgres-everywhere", action="store_true", help="Run all stored runs' tests on both."
+    )
+
+
+def pytest_generate_tests(metafunc):
+    everywhere = metafunc.config.getoption("postgres_everywhere")
+    stores = {"client", "cli", "served"} & set(metafunc.fixturenames)
+    if stores and (everywhere or metafunc.definition.path.parent.name in ON_BOTH_DATABASES):
+        metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    if not find_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed.")
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def migrated_url(cluster):
+    url = cluster.new_database()
+    Store(None, url).close()
+    return url
+
+
+@pytest.fixture
+def postgres(migrated_url, isolated, monkeypatch):
+    """Points Moot at an empty database that already has its tables."""
+    tables = ("runs", "uploads", "conversations", "procrastinate_jobs", "procrastinate_workers")
+    sql(migrated_url, "".join(f"DELETE FROM {table};" for table in tables))
+    monkeypatch.setenv("MOOT_DATABASE_URL", migrated_url)
+    return migrated_url
+
+
+@pytest.fixture(autouse=True)
+def database(request, isolated):
+    if (kind := getattr(request, "param", "sqlite")) == "postgres":
+        request.getfixturevalue("postgres")
+    return kind
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,3 @@
-import sqlite3
-
 import pytest
 
 from moot import InputError, Member, Moot
@@ -261,10 +259,10 @@ async def test_a_failed_judge_degrades_the_tracking_and_not_the_debate(client):
 async def test_the_analysts_tables_and_the_statistics_follow_the_events(client):
     models = [*opponents(), debater("c", says("FOR", GROWTH), says("AGAINST", FRESH[0]))]
     verdict = await hold(client, models)
-    database = sqlite3.connect(client.config.home / "moot.db")
 
     def rows(query):
-        return database.execute(query).fetchall()
+        with client.store.database.reading() as connection:
+            return connection.exec_driver_sql(query).all()
 
     assert rows("SELECT member, round, stance FROM stance_history WHERE changed") == [
         ("Cleo", 2, "AGAINST")
@@ -284,7 +282,6 @@ async def test_the_analysts_tables_and_the_statistics_follow_the_events(client):
 
     await client.delete("last")
     assert rows("SELECT * FROM stance_history") == rows("SELECT * FROM dissents") == []
-    database.close()
 
 
 async def test_prompts_stop_growing():

@@ -111,7 +111,6 @@ def test_a_fault_in_the_file_is_named(text, message):
     ("name", "value", "message"),
     [
         ("DELPHI_MODE", "maybe", "true or false"),
-        ("MOOT_DATABASE_URL", "postgresql:///moot", "only in SQLite"),
         ("DELPHI_ROUNDS", "0", "DELPHI_ROUNDS"),
         ("MOOT_BUDGT", "1", "Did you mean MOOT_BUDGET"),
     ],

@@ -10,7 +10,8 @@ import httpx2
 from moot import Moot
 from moot.server.guards import Access
 from moot.server.limits import Limits
-from moot.server.process import http_server, listen, open_service
+from moot.server.process import http_server, open_service
+from moot.server.running import listen
 from moot.server.service import Service
 from moot.testing import ScriptedModel
 from tests.panelists import PRICE, REASONS, chair, fill, panel_of, prompt_of, stage_of

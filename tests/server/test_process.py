@@ -15,7 +15,7 @@ from tests.standins import OpenAIServer
 
 @contextmanager
 def server_process(*flags):
-    with spawn("serve", "--port", "0", *flags) as process:
+    with spawn("serve", "--port", "0", "--plain-logs", *flags) as process:
         try:
             url = next(line for line in process.stderr if "Serving at" in line).split()[-1]
             with httpx2.Client(base_url=url, timeout=60, verify=False) as http:
@@ -44,7 +44,8 @@ def test_a_reader_carries_on_across_a_restart():
             with http.stream("GET", path) as response:
                 process.send_signal(signal.SIGTERM)
                 seen = events(response)
-            assert (process.wait(), process.stderr.read()) == (0, "")
+            assert process.wait() == 0
+            assert [line.split()[1] for line in process.stderr] == ["Started.", "Paused."]
         let.set()
         with server_process(*flags) as (process, http):
             seen += events(http.get(path, headers={"Last-Event-ID": str(len(seen))}))
@@ -53,7 +54,7 @@ def test_a_reader_carries_on_across_a_restart():
 
 
 def test_a_server_that_could_not_work_says_why_at_the_start(cli, monkeypatch):
-    monkeypatch.setattr("moot.server.process.run", asyncio.run)
+    monkeypatch.setattr("moot.server.running.run", lambda main, _: asyncio.run(main))
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Try --port" in cli("serve", "--port", taken.getsockname()[1]).err
     keyless = cli("serve", "--port", 0, "--model", "openai:gpt-5")

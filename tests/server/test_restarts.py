@@ -77,4 +77,5 @@ async def test_a_run_that_cannot_resume_is_named_and_the_server_starts(caplog):
         run.release.close()
     async with service_of() as service:
         assert (await service.verdict(run.journal.run_id)).status == "running"
-    assert f"Run {run.journal.run_id} can't be resumed" in caplog.text
+    [warning] = [record for record in caplog.records if "can't be resumed" in record.message]
+    assert warning.run_id == run.journal.run_id

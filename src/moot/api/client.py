@@ -63,12 +63,14 @@ class Moot:
 
     async def __aexit__(self, *_: object) -> None:
         await self.models.aclose()
+        if "runner" in vars(self):
+            await self.runner.wakeups.aclose()
         if "store" in vars(self):
             self.store.close()
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.config.home)
+        return Store(self.config.home, self.config.database_url)
 
     @cached_property
     def runner(self) -> Runner:
@@ -186,7 +188,7 @@ class Moot:
         """Record a person's choice: an option's number, or the choice in their own words."""
         verdict = await self.verdict(run)
         decision = decision_on(verdict, choice, reason, by)
-        return await self.runner.decide(verdict.run_id, decision)
+        return await self.runner.custody.decide(verdict.run_id, decision)
 
     async def say(self, run: str, text: str = "", kind: Demand = "say") -> None:
         """Speak in a paused debate, naming members as @Name if you like. Then `resume` it.
@@ -194,10 +196,10 @@ class Moot:
         `kind` can also demand a `steelman`, `compare` the evidence, `require` agreement on the
         sub-point in `text`, or `end` the debate.
         """
-        await self.runner.say(await asyncio.to_thread(self.store.find, run), [(kind, text)])
+        await self.runner.custody.say(await asyncio.to_thread(self.store.find, run), [(kind, text)])
 
     async def cancel(self, run: str) -> Verdict:
-        return await self.runner.cancel(await asyncio.to_thread(self.store.find, run))
+        return await self.runner.custody.cancel(await asyncio.to_thread(self.store.find, run))
 
     async def delete(self, run: str) -> str:
         """Remove a run and its events for good. Returns its full id."""

@@ -1,11 +1,15 @@
-"""Brings llm-council's stored conversations into the journal."""
+"""Brings in what was stored elsewhere: llm-council's conversations, or runs in SQLite."""
 
+from contextlib import closing
 from pathlib import Path
 
+from moot.api.client import Moot
 from moot.core.base import Record, Text
 from moot.core.errors import InputError
 from moot.inputs.conversations import conversation_files, read_conversation
 from moot.store.conversations import bring_in
+from moot.store.copying import Copied, copy_store
+from moot.store.sqlite import FILE_NAME
 from moot.store.store import Store
 
 
@@ -35,3 +39,15 @@ def import_conversations(store: Store, path: Path) -> Imported:
         else:
             (result.imported if is_new else result.unchanged).append(saved.header["id"])
     return result
+
+
+def copy_to_postgres(moot: Moot, home: Path | None = None) -> Copied:
+    """`home` is the folder with the SQLite journal, or that file."""
+    if not moot.config.database_url:
+        raise InputError("Set MOOT_DATABASE_URL to the PostgreSQL database to copy runs to.")
+    home = home or moot.config.home
+    home = home.parent if home.name == FILE_NAME else home
+    if not (home / FILE_NAME).is_file():
+        raise InputError(f"There is no {FILE_NAME} in {home}. Name its folder with --from.")
+    with closing(Store(home)) as source:
+        return copy_store(source, moot.store)

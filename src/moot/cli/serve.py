@@ -20,34 +20,65 @@ LimitFlags = Annotated[
         help="What requests may ask for, such as seats, rounds, running or waiting.",
     ),
 ]
+JsonLogs = Annotated[
+    bool | None,
+    typer.Option("--json-logs/--plain-logs", help="By default, plain on a terminal only."),
+]
+Host = Annotated[str, typer.Option(metavar="ADDRESS", help="Beyond loopback, it needs MOOT_TOKEN.")]
 
 
 @commands.command()
 @with_panel_flags
 def serve(
     panel_flags: PanelFlags,
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="Beyond loopback, it needs MOOT_TOKEN.")
-    ] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = 8001,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name that clients reach it by.")
     ] = None,
     limit: LimitFlags = None,
+    json_logs: JsonLogs = None,
 ) -> None:
     """Serve the web app and the APIs. Those are Moot's, llm-council's, OpenAI's and MCP."""
-    from moot.server import process
+    from moot.server import process, running
 
-    process.run(process.serve(panel_flags.options(), _limits(limit), host, port, allow_host or ()))
+    options, names = panel_flags.options(), allow_host or ()
+    running.run(process.serve(options, _limits(limit), host, port, names), json_logs)
+
+
+@commands.command()
+def worker(
+    concurrency: Annotated[int, typer.Option(min=1, metavar="N", help="Runs at once.")] = 64,
+    dead_after: Annotated[
+        float,
+        typer.Option(
+            min=1, metavar="SECONDS", help="Silence after which a worker's runs go to another."
+        ),
+    ] = 30,
+    grace: Annotated[
+        float, typer.Option(min=0, metavar="SECONDS", help="On stopping, the wait for replies.")
+    ] = 8,
+    host: Host = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve /health, /ready and /metrics.")
+    ] = None,
+    json_logs: JsonLogs = None,
+) -> None:
+    """Carry out runs that servers have queued in PostgreSQL."""
+    from moot.server import running
+    from moot.server.workers.process import run_worker
+    from moot.server.workers.worker import Shift
+
+    running.run(run_worker(Shift(concurrency, dead_after, grace), host, port), json_logs)
 
 
 @commands.command()
 @with_panel_flags
 def mcp(panel_flags: PanelFlags, limit: LimitFlags = None) -> None:
     """Serve panels as MCP tools, over standard input and output."""
-    from moot.server import process
+    from moot.server import process, running
 
-    process.run(process.serve_mcp(panel_flags.options(), _limits(limit)))
+    running.run(process.serve_mcp(panel_flags.options(), _limits(limit)))
 
 
 @commands.command("import")
@@ -74,6 +105,26 @@ def import_(
     report(result, [Paragraph(told)], as_json)
     if result.failed:
         raise typer.Exit(2)
+
+
+@commands.command()
+def migrate(
+    source: Annotated[
+        Path | None, typer.Option("--from", metavar="FOLDER", help="By default, MOOT_HOME.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Copy the runs in SQLite to MOOT_DATABASE_URL. Doing it twice adds nothing."""
+    import asyncio
+
+    from moot.api.importing import copy_to_postgres
+    from moot.cli.session import call, report
+    from moot.reports.listing import copied_blocks
+
+    copied = call(lambda moot: asyncio.to_thread(copy_to_postgres, moot, source))
+    report(copied, copied_blocks(copied), as_json)
+    if copied.busy or copied.differing:
+        raise typer.Exit(1)
 
 
 def _limits(given: list[str] | None) -> "Limits":

@@ -34,16 +34,25 @@ def worst_case(request: Request, price: Price | None) -> float:
 
 
 @dataclass
-class _Spent:
+class Spent:
     money: float = 0
     calls: int = 0
+
+    def __add__(self, other: "Spent") -> "Spent":
+        return Spent(self.money + other.money, self.calls + other.calls)
+
+    def __sub__(self, other: "Spent") -> "Spent":
+        return Spent(self.money - other.money, self.calls - other.calls)
+
+
+def spent_on(calls: Iterable[CallFinished]) -> Spent:
+    return sum((Spent(call.charged, 1) for call in calls if not call.reused), Spent())
 
 
 class Budget:
     def __init__(self, settings: Settings, paid: Iterable[CallFinished]) -> None:
         self._max_money, self._max_calls = settings.budget, settings.max_calls
-        self._spent = _Spent()
-        self.count(paid)
+        self._spent = spent_on(paid)
         self.reserved: Sequence[float] = ()
         """Worst cases of calls that must still be possible at the end."""
 
@@ -64,11 +73,23 @@ class Budget:
         fits = ((most - spent) / each for most, spent, each in limits if most is not None and each)
         return min(fits, default=math.inf)
 
-    def count(self, paid: Iterable[CallFinished]) -> None:
-        """Take calls that were made earlier out of it."""
-        calls = [call for call in paid if not call.reused]
-        self._spent.money += sum(call.charged for call in calls)
-        self._spent.calls += len(calls)
+    def count(self, spent: Spent) -> None:
+        """Take out of it what was spent earlier, or elsewhere."""
+        self._spent.money += spent.money
+        self._spent.calls += spent.calls
+
+    def share(self, ways: int) -> Spent:
+        """What is left, divided evenly. It has a meaning only where there is a limit."""
+        left = Spent(self._max_money or 0, self._max_calls or 0) - self._spent
+        return Spent(max(0, left.money) / ways, max(0, left.calls) // ways)
+
+    def capped(self, settings: Settings, most: Spent) -> Settings:
+        """The settings with these amounts in place of whichever limits this budget has."""
+        caps = {
+            "budget": None if self._max_money is None else most.money,
+            "max_calls": None if self._max_calls is None else most.calls,
+        }
+        return settings.model_copy(update=caps)
 
     def shared(self) -> "Budget":
         """For a part of the run: the same money and calls, with a reserve of its own."""

@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from moot.core.calls import Completion, Download, Model, ModelError, OnText, Request
-from moot.core.events import CallFinished, CallKey, DownloadProgress, Step, TextDelta
+from moot.core.events import (
+    CallFinished,
+    CallKey,
+    DownloadProgress,
+    Event,
+    MemberFailed,
+    Step,
+    TextDelta,
+)
 from moot.core.history import of_type
 from moot.core.replies import prose_so_far
 from moot.core.verdict import Usage
@@ -36,10 +44,42 @@ class Call:
         return worst_case(self.request, self.seat.price)
 
 
+class Traffic:
+    """The calls in flight in one process."""
+
+    def __init__(self) -> None:
+        self.calls: set[asyncio.Task[CallFinished]] = set()
+        self.open = asyncio.Event()
+        self.open.set()
+
+    async def wind_down(self, seconds: float) -> None:
+        """Let no more begin, and wait for those that have, since they are being paid for."""
+        self.open.clear()
+        if self.calls:
+            await asyncio.wait(self.calls, timeout=seconds)
+
+
+def reusable_calls(events: Sequence[Event]) -> list[CallFinished]:
+    """The calls that a retry may reuse: all but those that ended in an abstention."""
+    failures = [event.failure for event in of_type(MemberFailed, events)]
+    failed = {(failure.stage, failure.round, failure.member) for failure in failures}
+    return [
+        call
+        for call in of_type(CallFinished, events)
+        if not call.fault and (call.key.stage, call.key.round, call.key.member) not in failed
+    ]
+
+
 class Caller:
     def __init__(
-        self, journal: Journal, models: Models, budget: Budget, inherited: Iterable[CallFinished]
+        self,
+        journal: Journal,
+        models: Models,
+        budget: Budget,
+        inherited: Iterable[CallFinished],
+        traffic: Traffic,
     ) -> None:
+        self._traffic = traffic
         self._journal = journal
         self._models = models
         self._budget = budget
@@ -53,10 +93,13 @@ class Caller:
 
     async def make(self, calls: Sequence[Call]) -> list[CallFinished]:
         """Make admitted calls side by side. The results are on disk, and in the calls' order."""
+        await self._traffic.open.wait()
         tasks = [asyncio.create_task(self._make(call)) for call in calls]
+        self._traffic.calls.update(tasks)
         try:
             results = await asyncio.gather(*tasks)
         finally:
+            self._traffic.calls.difference_update(tasks)
             for task in tasks:
                 task.cancel()
         await self._journal.flush()

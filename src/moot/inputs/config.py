@@ -38,6 +38,14 @@ class Config:
     from_file: ConfigFile
     path: Path | None = None
 
+    @property
+    def database_url(self) -> str | None:
+        return self.env.get("MOOT_DATABASE_URL", "").strip() or None
+
+    @property
+    def token(self) -> str | None:
+        return self.env.get("MOOT_TOKEN", "").strip() or None
+
 
 def load_env() -> dict[str, str]:
     """The environment, over the .env file in the current folder."""
@@ -48,8 +56,6 @@ def load_env() -> dict[str, str]:
 
 def load_config(home: Path | None = None) -> Config:
     env = load_env()
-    if "MOOT_DATABASE_URL" in env:
-        raise InputError("This version keeps its runs only in SQLite. Unset MOOT_DATABASE_URL.")
     home = Path(home or env.get("MOOT_HOME") or user_data_path("moot", False)).expanduser()
     path = next((p for p in (Path(CONFIG_NAME), home / CONFIG_NAME) if p.is_file()), None)
     return Config(

@@ -12,7 +12,7 @@ from moot.server.council import routes as council
 from moot.server.errors import OpenAIProblem, handle_errors, problems
 from moot.server.guards import Access, Guard
 from moot.server.mcp.tools import mcp_server
-from moot.server.routes import about, audits, documents, juries, plans, runs
+from moot.server.routes import about, audits, documents, juries, plans, probes, runs
 from moot.server.service import Service
 from moot.server.web.app import Pages
 
@@ -39,7 +39,10 @@ def create_app(service: Service, access: Access) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    routers = [each.router for each in (about, runs, juries, plans, documents, audits, council)]
+    app.state.telemetry = service.telemetry
+    routers = [
+        each.router for each in (probes, about, runs, juries, plans, documents, audits, council)
+    ]
     for router in routers:
         app.include_router(router, responses=problems(*_ANY_ROUTE))
     app.include_router(chat.router, responses=problems(*_ANY_ROUTE, shape=OpenAIProblem))

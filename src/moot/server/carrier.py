@@ -1,30 +1,31 @@
 """How stored runs get carried out, apart from the connection that asked for them."""
 
 import asyncio
-import logging
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+import math
+from collections.abc import AsyncIterator
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
 from moot.api.client import Moot
 from moot.core.errors import MootError
+from moot.engine.custody import POLL_SECONDS
 from moot.engine.runner import Run
 from moot.server.following import Live
 from moot.server.limits import Busy, Limits
-from moot.server.wakeups import Wakeups
-from moot.store.progress import hand_over
-
-log = logging.getLogger("moot.server")
-_CANCEL_POLL_SECONDS = 0.25
+from moot.server.logs import log_fault
+from moot.store.progress import hand_over, unattended
 
 
 class Carrier(Protocol):
-    def room(self) -> AbstractContextManager[None]:
+    async def left_behind(self) -> list[str]:
+        """The runs that this server should resume as it starts."""
+
+    def room(self) -> AbstractAsyncContextManager[None]:
         """Keep a place for a run while it is being stored, or raise Busy."""
 
-    def carry(self, run: Run) -> None:
+    async def carry(self, run: Run) -> None:
         """Take over a stored run, and see that it is driven to its end or to a pause."""
 
     def live(self, run_id: str) -> Live | None:
@@ -44,9 +45,10 @@ class _Job:
 class InProcessCarrier:
     """Drives runs as tasks of this process, so many at a time, in the order that they came."""
 
-    def __init__(self, moot: Moot, limits: Limits, wakeups: Wakeups) -> None:
+    def __init__(self, moot: Moot, limits: Limits) -> None:
+        moot.runner.patience = math.inf  # An accepted run waits out a full disk.
         self._moot = moot
-        self._wakeups = wakeups
+        self._wakeups = moot.runner.wakeups
         self._most = limits.running + limits.waiting
         self._turns = asyncio.Semaphore(limits.running)
         self._arriving = 0
@@ -54,8 +56,13 @@ class InProcessCarrier:
         self._waiting: set[str] = set()
         self._watcher: asyncio.Task[None] | None = None
 
-    @contextmanager
-    def room(self) -> Iterator[None]:
+    async def left_behind(self) -> list[str]:
+        store = self._moot.store
+        # In a shared database they are other people's.
+        return [] if store.database.shared else await asyncio.to_thread(unattended, store)
+
+    @asynccontextmanager
+    async def room(self) -> AsyncIterator[None]:
         if len(self._jobs) + self._arriving >= self._most:
             raise Busy(f"The server is full, with {self._most} runs under way. Try again shortly.")
         self._arriving += 1
@@ -64,7 +71,7 @@ class InProcessCarrier:
         finally:
             self._arriving -= 1
 
-    def carry(self, run: Run) -> None:
+    async def carry(self, run: Run) -> None:
         run_id = run.journal.run_id
         live = Live(run.journal, partial(self._wakeups.wake, run_id))
         # Readers first: one who wants text must say so before the calls begin.
@@ -96,10 +103,8 @@ class InProcessCarrier:
             self._waiting.remove(run_id)
             try:
                 await self._moot.runner.drive(run)
-            except MootError as error:
-                log.error("Run %s stopped: %s", run_id, error)
-            except Exception:
-                log.exception("Run %s crashed.", run_id)
+            except Exception as error:
+                log_fault(run_id, error)
 
     def _let_go(self, run_id: str, job: _Job) -> None:
         job.run.release.close()
@@ -112,13 +117,13 @@ class InProcessCarrier:
     async def _cancel_waiting(self) -> None:
         """The runner hears of cancellations only for the runs that it has begun."""
         while self._waiting:
-            await asyncio.sleep(_CANCEL_POLL_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
             with suppress(MootError):
-                store = self._moot.store
-                asked = await asyncio.to_thread(store.cancel_requests, list(self._waiting))
-                jobs = {run_id: self._jobs[run_id] for run_id in self._waiting.intersection(asked)}
+                held = [self._jobs[run_id].run.journal.fence for run_id in self._waiting]
+                asked, _ = await asyncio.to_thread(self._moot.store.interruptions, held)
+                jobs = {run: self._jobs[run] for run, _ in asked if run in self._waiting}
                 for job in jobs.values():
                     job.task.cancel()
                 for run_id, job in jobs.items():
                     await asyncio.wait([job.task])
-                    await self._moot.runner.cancel(run_id)
+                    await self._moot.runner.custody.cancel(run_id)

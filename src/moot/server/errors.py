@@ -1,6 +1,5 @@
 """Errors as HTTP replies: in OpenAI's shape on its routes, and as `detail` on the rest."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,11 +13,10 @@ from starlette.responses import JSONResponse, Response
 from moot.core.base import storable
 from moot.core.errors import InputError, MootError
 from moot.server.limits import Busy, Conflict
+from moot.server.logs import log
 from moot.store.conversations import UnknownConversation
 from moot.store.database import StoreError
 from moot.store.store import RunBusy, UnknownRun
-
-log = logging.getLogger("moot.server")
 
 _OPENAI_PATHS = ("/v1/chat/", "/v1/models")
 _OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}

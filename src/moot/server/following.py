@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable
 from dataclasses import dataclass, field
 
+from tenacity import retry, retry_if_exception_type, wait_fixed
+
 from moot.core.events import (
     CallFinished,
     CallKey,
@@ -14,10 +16,11 @@ from moot.core.events import (
     RunPaused,
     TextDelta,
 )
-from moot.server.wakeups import Wakeups
+from moot.store.database import Unavailable
 from moot.store.journal import Journal
 from moot.store.progress import tail
 from moot.store.store import Store
+from moot.store.wakeups import Wakeups
 
 
 @dataclass(eq=False)
@@ -102,7 +105,7 @@ async def follow(
                     events, status = live.tail(reader.after)
                     passing = live.passing(reader) if text else []
                 else:
-                    events, status = await asyncio.to_thread(tail, store, run_id, reader.after)
+                    events, status = await _read_on(store, run_id, reader.after)
                     passing = []
                 reader.after = events[-1].seq if events else reader.after
                 for event in events:
@@ -115,3 +118,9 @@ async def follow(
         finally:
             if live:
                 live.leave(reader)
+
+
+@retry(retry=retry_if_exception_type(Unavailable), wait=wait_fixed(0.5))
+async def _read_on(store: Store, run_id: str, after: int) -> tuple[list[Event], str]:
+    """A reader's stream outlasts a restart of the database."""
+    return await asyncio.to_thread(tail, store, run_id, after)

@@ -20,7 +20,7 @@ from moot.server.web.paths import TAKE_FILES, is_page
 COUNCIL_ORIGINS = ("http://localhost:5173", "http://localhost:3000")
 _COUNCIL_PATHS = "/api/"
 _UPLOAD_PATHS = ("/v1/documents", *TAKE_FILES)
-_OPEN_PATH = "/health"
+_OPEN_PATHS = ("/health", "/ready")
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d+)?", re.ASCII)
 
 
@@ -97,7 +97,7 @@ class Guard:
         most = self._limits.upload_bytes if path in _UPLOAD_PATHS else self._limits.body_bytes
         handle: ASGIApp = self._app
         # The pages check for a session themselves, and lead to the sign-in form without one.
-        if path != _OPEN_PATH and not is_page(path) and not self._access.admits(headers):
+        if path not in _OPEN_PATHS and not is_page(path) and not self._access.admits(headers):
             handle = Refusal(
                 401,
                 "Send the server's token as: Authorization: Bearer TOKEN",

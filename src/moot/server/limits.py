@@ -24,6 +24,7 @@ class Limits(Record):
     audits: int = Field(4, ge=1, description="Audits under way at once.")
     running: int = Field(128, ge=1, description="Runs carried out at once.")
     waiting: int = Field(256, ge=0, description="Runs that wait for their turn.")
+    queued: int = Field(10_000, ge=1, description="With workers, the two together in their place.")
 
     def check(self, name: str, asked: int | None) -> None:
         most: int = getattr(self, name)

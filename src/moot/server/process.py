@@ -1,65 +1,64 @@
 """The server as a process: its start, its socket and its orderly end."""
 
 import asyncio
-import gc
-import logging
 import signal
 import socket
-import sys
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
-from typing import Any
 
 import uvicorn
 
 from moot.api.client import Moot
 from moot.api.options import Options
 from moot.core.calls import ModelError
-from moot.core.errors import MootError
-from moot.engine.seats import check_budget, take_seats
-from moot.protocols.registry import find_protocol
 from moot.server.app import create_app
+from moot.server.carrier import Carrier, InProcessCarrier
 from moot.server.guards import Access
 from moot.server.limits import Limits
+from moot.server.logs import log
 from moot.server.mcp.tools import mcp_server
 from moot.server.offer import Offer
+from moot.server.running import BACKLOG, address_of, listen, settle_in
 from moot.server.service import Service
-
-log = logging.getLogger("moot.server")
 
 _SECONDS_TO_FINISH_REPLIES = 3
 _KEEP_ALIVE_SECONDS = 75
-_BACKLOG = 2048
-_OPEN_FILES = 8192
-_SWITCH_SECONDS = 0.0005
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 @asynccontextmanager
-async def open_service(moot: Moot, flags: Options, limits: Limits) -> AsyncIterator[Service]:
+async def open_service(
+    moot: Moot, flags: Options, limits: Limits, *, for_workers: bool = False
+) -> AsyncIterator[Service]:
     """Refuses to open if the default panel can't sit, which is better found out now."""
     offer = Offer(moot.config, flags, limits)
-    find_protocol(offer.settings.protocol)
-    seats = await take_seats(offer.default_panel, offer.settings, moot.models)
-    check_budget(seats, offer.settings)
-    for seat in seats.values():
-        moot.models.get(seat)
-    async with Service(moot, offer) as service:
+    carrier: Carrier
+    if for_workers:
+        from moot.server.workers.carrier import QueueCarrier
+
+        carrier = QueueCarrier(moot, limits)
+    else:
+        carrier = InProcessCarrier(moot, limits)
+    await moot.runner.seat(offer.default_panel, offer.settings)
+    async with Service(moot, offer, carrier) as service:
         yield service
 
 
 async def serve(flags: Options, limits: Limits, host: str, port: int, names: Sequence[str]) -> None:
     async with Moot() as moot:
-        access = Access(host, names, moot.config.env.get("MOOT_TOKEN", "").strip())
+        access = Access(host, names, moot.config.token)
+        for_workers = moot.config.database_url is not None
         with listen(host, port) as listening:
-            async with open_service(moot, flags, limits) as service:
+            async with open_service(moot, flags, limits, for_workers=for_workers) as service:
                 server = http_server(service, access)
-                await _warm_up(service)
-                shown = f"[{host}]" if ":" in host else host
-                log.info("Serving at http://%s:%d", shown, listening.getsockname()[1])
+                if not for_workers:
+                    await _import_sdks(service)
+                settle_in()
                 # uvicorn raises its signal again once it has stopped, before runs are handed over.
                 for number in (signal.SIGINT, signal.SIGTERM):
                     signal.signal(number, server.handle_exit)
+                log.info("Serving at %s", address_of(host, listening))
+                if for_workers:
+                    log.info("Runs wait in PostgreSQL until a `moot worker` takes them.")
                 await server.serve([listening])
 
 
@@ -86,50 +85,17 @@ def http_server(service: Service, access: Access) -> uvicorn.Server:
         access_log=False,  # Addresses hold what people search for.
         server_header=False,
         ws="none",
-        backlog=_BACKLOG,
+        backlog=BACKLOG,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_SECONDS_TO_FINISH_REPLIES,
     )
     return _Server(config, service)
 
 
-def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        return socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except OSError as error:
-        cause = str(error.strerror).partition(" (while")[0]
-        raise MootError(f"Moot can't listen on {host}:{port}: {cause}. Try --port.") from None
-
-
-def run(main: Coroutine[Any, Any, None]) -> None:
-    """Run a server in a process of its own, logging to standard error."""
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    log.setLevel(logging.INFO)
-    if sys.platform == "win32":
-        asyncio.run(main)
-        return
-    import resource
-
-    import uvloop
-
-    # Each run holds a lock file and a socket for each seat.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-    uvloop.run(main)
-
-
-async def _warm_up(service: Service) -> None:
-    """Import the providers' SDKs now, and keep all that is loaded out of the collector's way."""
-    offer, models = service.offer, service.moot.models
-    for seat in (await take_seats(offer.default_panel, offer.settings, models)).values():
+async def _import_sdks(service: Service) -> None:
+    """Now, and not during the first run."""
+    moot, offer = service.moot, service.offer
+    for seat in (await moot.runner.seat(offer.default_panel, offer.settings)).values():
         if not seat.small:  # The embedded model waits for a first run, which shows its download.
             with suppress(ModelError):
-                await models.get(seat).prepare()
-    gc.collect()
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    # The store's threads give up the GIL at each statement, and wait this long to get it back.
-    sys.setswitchinterval(_SWITCH_SECONDS)
+                await moot.models.get(seat).prepare()

@@ -1,7 +1,6 @@
 """The one object behind every route and tool. It takes runs by their whole ids only."""
 
 import asyncio
-import logging
 from collections.abc import AsyncGenerator, Awaitable, Callable, Coroutine
 from contextlib import aclosing, suppress
 from functools import partial
@@ -21,16 +20,16 @@ from moot.engine.runner import Run
 from moot.inputs.documents import read_document
 from moot.server.admission import Background, admit
 from moot.server.auditing import Auditor
-from moot.server.carrier import Carrier, InProcessCarrier
+from moot.server.carrier import Carrier
 from moot.server.following import follow
 from moot.server.limits import Busy, Conflict
+from moot.server.logs import log
 from moot.server.offer import Offer
 from moot.server.requests import DecisionRequest, MessageRequest, Spending, Starting
-from moot.server.wakeups import PollingWakeups, Wakeups
+from moot.server.telemetry import Telemetry
 from moot.store import progress, receipts, uploads
 from moot.store.store import RunBusy, UnknownRun
 
-log = logging.getLogger("moot.server")
 T = TypeVar("T")
 Link = Callable[[str], str]
 """Files a new run's id before it begins. Returns that id, or an earlier run's to use instead."""
@@ -41,31 +40,25 @@ _LETTING_GO_SECONDS = (0.02, 0.1, 0.5)
 class Service:
     """Use it with `async with`: entering resumes unfinished runs, and leaving hands them over."""
 
-    def __init__(
-        self,
-        moot: Moot,
-        offer: Offer,
-        wakeups: Wakeups | None = None,
-        carrier: Carrier | None = None,
-    ) -> None:
+    def __init__(self, moot: Moot, offer: Offer, carrier: Carrier) -> None:
         self.moot = moot
         self.store = moot.store
         self.offer = offer
         self.audit = Auditor(moot, offer)
-        self._wakeups = wakeups or PollingWakeups(self.store)
-        self._carrier = carrier or InProcessCarrier(moot, offer.limits, self._wakeups)
+        self.telemetry = Telemetry(moot)
+        self._wakeups = moot.runner.wakeups
+        self._carrier = carrier
         self._detached: set[asyncio.Task[Any]] = set()
 
     async def __aenter__(self) -> Self:
-        for run_id in await asyncio.to_thread(progress.unattended, self.store):
+        for run_id in await self._carrier.left_behind():
             try:
                 if not (await self.standing(run_id)).verdict.awaits:
                     await self._reopen(run_id, Spending())
-                    log.info("Resumed run %s.", run_id)
             except RunBusy:
                 continue
             except MootError as error:
-                log.warning("Run %s can't be resumed: %s", run_id, error)
+                log.warning("It can't be resumed: %s", error, extra={"run_id": run_id})
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -106,7 +99,7 @@ class Service:
 
     async def resume(self, run_id: str, request: Spending) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""
-        with self._carrier.room():
+        async with self._carrier.room():
             return await self._amend(run_id, partial(self._reopen, run_id, request))
 
     async def retry(self, run_id: str, request: Spending) -> Verdict:
@@ -122,7 +115,7 @@ class Service:
         if not request.resume:
             await self._amend(run_id, speak)
             return await self.verdict(run_id)
-        with self._carrier.room():
+        async with self._carrier.room():
             await self._amend(run_id, speak)
             return await self._amend(run_id, partial(self._reopen, run_id, Spending()))
 
@@ -136,7 +129,7 @@ class Service:
     async def cancel(self, run_id: str) -> Verdict:
         await self.standing(run_id)
         try:
-            return await self._apart(self.moot.runner.cancel(run_id))
+            return await self._apart(self.moot.runner.custody.cancel(run_id))
         except UnknownRun:
             raise
         except InputError as error:
@@ -190,7 +183,7 @@ class Service:
     async def _launch(
         self, store_run: Callable[[], Awaitable[Run]], link: Link | None = None
     ) -> Verdict:
-        with self._carrier.room():
+        async with self._carrier.room():
             run = await store_run()
             run_id, filed = run.journal.run_id, None
             try:
@@ -202,14 +195,14 @@ class Service:
                     await asyncio.to_thread(self.store.delete, run_id)
             if filed != run_id:
                 return await self.verdict(filed)
-            self._carrier.carry(run)
+            await self._carrier.carry(run)
             return verdict_of(run.journal.events)
 
     async def _reopen(self, run_id: str, request: Spending) -> Verdict:
         run = await self.moot.reopen(run_id, await self._caps(run_id, request))
         if isinstance(run, Verdict):
             raise Conflict(f"Run {run_id} is {run.status}, and has nothing left to do.")
-        self._carrier.carry(run)
+        await self._carrier.carry(run)
         return verdict_of(run.journal.events)
 
     async def _caps(self, run_id: str, request: Spending) -> dict[str, object]:

@@ -84,7 +84,7 @@ def remove(store: Store, conversation_id: str) -> None:
 
 def bring_in(store: Store, header: Json, created_at: datetime, bodies: Sequence[Json]) -> bool:
     """Store a conversation from elsewhere, or what it has gained. Returns whether any was new."""
-    with store.database.writing() as connection:
+    with store.database.writing("import") as connection:
         stored = _read(connection, header["id"])
         known = [m.body for m in stored.messages if m.run_id is None] if stored else []
         if any(old != new for old, new in zip(known, bodies, strict=False)):

@@ -28,7 +28,7 @@ def find(store: Store, receipt: Receipt) -> str | None:
 
 def keep(store: Store, receipt: Receipt, run_id: str) -> str:
     """Returns the run that the key now stands for: this one, unless another came first."""
-    with store.database.writing() as connection:
+    with store.database.writing(receipt.key) as connection:
         if earlier := _run_of(connection, receipt):
             return earlier
         connection.execute(insert(receipts), {**vars(receipt), "run_id": run_id})

@@ -1,19 +1,19 @@
 """Stored runs. Every method blocks: async code calls them in a thread."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager
 from itertools import groupby
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import delete, select, update
 
+from moot.core.base import storable
 from moot.core.errors import InputError
-from moot.core.events import Event, RunStarted, parse_event
+from moot.core.events import Event, parse_event
 from moot.core.verdict import Verdict
-from moot.store.database import Database, StoreError
-from moot.store.derived import derive
+from moot.store.appending import Append, Fence, TakenOver, holds, write
+from moot.store.database import Database
+from moot.store.sqlite import SQLite
 from moot.store.tables import events, runs
 
 
@@ -22,96 +22,73 @@ class UnknownRun(InputError):
 
 
 class RunBusy(InputError):
-    """Another process is driving the run."""
-
-
-@dataclass(frozen=True)
-class Append:
-    """The next events of one run, and its verdict if they change its status."""
-
-    run_id: str
-    epoch: int
-    events: Sequence[Event]
-    verdict: Verdict | None
-
-
-_ADVANCE = (
-    update(runs)
-    .where(runs.c.id == bindparam("run"))
-    .where(runs.c.epoch == bindparam("held"))
-    .where(runs.c.last_seq == bindparam("after"))
-)
+    def __init__(self, run_id: str) -> None:
+        super().__init__(
+            f"Run {run_id} is being driven by another process. "
+            f"Wait for it, or stop it with: moot cancel {run_id}"
+        )
 
 
 class Store:
-    def __init__(self, home: Path) -> None:
-        self._locks = home / "locks"
-        try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._locks.mkdir(exist_ok=True)
-            self.database = Database(home / "moot.db")
-        except OSError as error:
-            raise StoreError(
-                f"Moot can't keep its data in {home}: {error.strerror}. "
-                "Point MOOT_HOME at a folder that you can write to."
-            ) from error
+    def __init__(self, home: Path, url: str | None = None) -> None:
+        """In the PostgreSQL database at `url` or, without one, in `home`."""
+        self.database: Database
+        if url:
+            from moot.store.postgres import Postgres
+
+            self.database = Postgres(url)
+        else:
+            self.database = SQLite(home)
 
     def close(self) -> None:
         self.database.close()
 
     def lock(self, run_id: str) -> AbstractContextManager[object]:
-        """Become the run's only driver. The system frees the lock if this process dies."""
-        try:
-            return FileLock(self._locks / run_id, thread_local=False).acquire(blocking=False)
-        except Timeout:
-            raise RunBusy(
-                f"Run {run_id} is being driven by another process. "
-                f"Wait for it, or stop it with: moot cancel {run_id}"
-            ) from None
+        """Become the run's only driver, until the block ends or this process dies."""
+        if hold := self.database.lock(run_id):
+            return hold
+        raise RunBusy(run_id)
 
-    def claim(self, run_id: str) -> int:
-        """Start a new epoch, after which no earlier driver can write."""
-        with self.database.writing() as connection:
-            epoch: int | None = connection.scalar(
-                update(runs)
-                .where(runs.c.id == run_id)
-                .values(epoch=runs.c.epoch + 1)
-                .returning(runs.c.epoch)
-            )
-        if epoch is None:
-            raise _no_such_run(run_id)
-        return epoch
+    def claim(self, run_id: str, *, from_workers: bool = False, whole: Fence | None = None) -> int:
+        """Start a new epoch, after which no earlier driver can write.
 
-    def append(self, appends: Sequence[Append]) -> set[str]:
-        """Write several runs' events in one transaction. Returns the runs that refused them."""
+        A run that is with the workers is busy, unless `from_workers` takes it from them.
+        """
+        query = update(runs).where(runs.c.id == run_id).values(epoch=runs.c.epoch + 1, job=None)
         with self.database.writing() as connection:
-            refused = {a.run_id for a in appends if not _advance(connection, a)}
-            accepted = [event for a in appends if a.run_id not in refused for event in a.events]
-            rows = [
-                {"run_id": e.run_id, "seq": e.seq, "type": e.type, "body": e.model_dump_json()}
-                for e in accepted
-            ]
-            if rows:
-                connection.execute(insert(events), rows)
-                derive(connection, accepted)
-        return refused
+            if whole and not holds(connection, whole):
+                raise TakenOver(whole.run_id)
+            query = query if from_workers else query.where(~runs.c.queued)
+            epoch: int | None = connection.scalar(query.returning(runs.c.epoch))
+            if epoch is not None:
+                return epoch
+            exists = connection.scalar(select(runs.c.id).where(runs.c.id == run_id))
+        raise RunBusy(run_id) if exists else _no_such_run(run_id)
+
+    def append(self, appends: Sequence[Append]) -> list[bool]:
+        """Write several runs' events in one transaction. Says of each whether it was accepted."""
+        with self.database.writing() as connection:
+            return write(connection, appends)
 
     def find(self, prefix: str) -> str:
         """The id of the one run that starts with this, or of the newest for "last"."""
-        query = select(runs.c.id).order_by(runs.c.created_at.desc())
+        ids = select(runs.c.id)
         if prefix == "last":
-            query = query.where(runs.c.part_of.is_(None)).limit(1)
+            newest = ids.where(runs.c.part_of.is_(None)).order_by(runs.c.created_at.desc())
+            queries = [newest.limit(1)]
         elif prefix.isascii() and prefix.isalnum():
-            query = query.where(runs.c.id.between(prefix, prefix.ljust(32, "z"))).limit(2)
+            starts = runs.c.id.startswith(prefix.lower())
+            queries = [ids.where(runs.c.id == prefix), ids.where(starts).limit(2)]
         else:
             raise _no_such_run(prefix)
         with self.database.reading() as connection:
-            found: Sequence[str] = connection.scalars(query).all()
-        if not found:
-            raise _no_such_run(prefix)
-        if len(found) > 1:
-            raise InputError(f"Several runs start with {prefix!r}. Give more of the id.")
-        return found[0]
+            for query in queries:
+                found: Sequence[str] = connection.scalars(query).all()
+                if len(found) > 1:
+                    raise InputError(f"Several runs start with {prefix!r}. Give more of the id.")
+                if found:
+                    return found[0]
+        raise _no_such_run(prefix)
 
     def events(self, run_id: str, after: int = 0, without: Collection[str] = ()) -> list[Event]:
         """`without` names types of event to leave out."""
@@ -125,7 +102,7 @@ class Store:
         """Each run's events of these types, one run at a time."""
         query = select(events.c.run_id, events.c.body).where(events.c.type.in_(types))
         query = query.order_by(events.c.run_id, events.c.seq).execution_options(yield_per=500)
-        with self.database.reading() as connection:
+        with self.database.reading(at_length=True) as connection:
             for _, rows in groupby(connection.execute(query), key=lambda row: row.run_id):
                 yield [parse_event(row.body) for row in rows]
 
@@ -136,9 +113,9 @@ class Store:
         query = select(runs.c.verdict).where(runs.c.part_of.is_(None))
         query = query.order_by(runs.c.created_at.desc())
         if search:
-            query = query.where(runs.c.question.icontains(search, autoescape=True))
+            query = query.where(runs.c.question.icontains(storable(search), autoescape=True))
         if status:
-            query = query.where(runs.c.status == status)
+            query = query.where(runs.c.status == storable(status))
         with self.database.reading() as connection:
             rows = connection.scalars(query.limit(limit).offset(offset))
             return [Verdict.model_validate_json(row) for row in rows]
@@ -149,39 +126,18 @@ class Store:
                 update(runs).where(runs.c.id == run_id).values(cancel_requested=True)
             )
 
-    def cancel_requests(self, run_ids: Collection[str]) -> list[str]:
-        query = select(runs.c.id).where(runs.c.id.in_(run_ids), runs.c.cancel_requested)
+    def interruptions(self, held: Collection[Fence]) -> tuple[set[Fence], set[Fence]]:
+        """Of the runs that a process holds, those that it should cancel, and those it has lost."""
+        query = select(runs.c.id, runs.c.epoch, runs.c.cancel_requested)
         with self.database.reading() as connection:
-            return list(connection.scalars(query))
+            rows = connection.execute(query.where(runs.c.id.in_([f.run_id for f in held])))
+            asked = {Fence(run_id, epoch): cancel for run_id, epoch, cancel in rows}
+        return {fence for fence in held if asked.get(fence)}, set(held) - asked.keys()
 
     def delete(self, run_id: str) -> None:
         with self.lock(run_id), self.database.writing() as connection:
             connection.execute(delete(runs).where(runs.c.id == run_id))
-        # Only now is that safe: while the run existed, a new file would have been a second lock.
-        with suppress(OSError):
-            (self._locks / run_id).unlink()
-
-
-def _advance(connection: Connection, append: Append) -> bool:
-    first, verdict = append.events[0], append.verdict
-    values: dict[str, object] = {"last_seq": append.events[-1].seq}
-    if verdict:
-        values |= {"status": verdict.status, "verdict": verdict.model_dump_json()}
-        if verdict.finished:
-            values["cancel_requested"] = False
-    if isinstance(first, RunStarted) and verdict and first.at:
-        values |= {
-            "id": append.run_id,
-            "created_at": first.at.isoformat(timespec="microseconds"),
-            "question": verdict.question,
-            "part_of": first.part_of,
-            "epoch": append.epoch,
-            "cancel_requested": False,
-        }
-        connection.execute(insert(runs), values)
-        return True
-    fence = {"run": append.run_id, "held": append.epoch, "after": first.seq - 1}
-    return connection.execute(_ADVANCE, values | fence).rowcount == 1
+        self.database.forget(run_id)
 
 
 def _no_such_run(run_id: str) -> UnknownRun:

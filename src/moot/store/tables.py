@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Float,
@@ -13,6 +14,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -32,6 +34,13 @@ runs = Table(
     Column("epoch", Integer, nullable=False),
     Column("cancel_requested", Boolean, nullable=False),
     Column("part_of", String(32), ForeignKey("runs.id", ondelete="CASCADE")),
+    # The workers' part: see store/queue.py.
+    Column("queued", Boolean, nullable=False, server_default=false()),
+    Column("job", BigInteger),
+    # Deaths of its worker in a row with no call finished between them, and `last_seq` at the last.
+    Column("crashes", Integer, nullable=False, server_default="0"),
+    Column("crash_seq", Integer, nullable=False, server_default="0"),
+    Index("runs_queued", "queued"),
     Index("runs_by_age", "part_of", "created_at"),
     Index("runs_by_status", "status"),
 )

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import delete, func, insert, select
 
-from moot.core.base import Record, Text
+from moot.core.base import Record, Text, storable
 from moot.core.documents import Document
 from moot.core.errors import InputError
 from moot.store.store import Store
@@ -32,7 +32,7 @@ def add(store: Store, document: Document, notices: Sequence[str], most: int) -> 
         notices=tuple(notices),
     )
     row = {"id": upload.id, "expires_at": upload.expires_at.isoformat()}
-    with store.database.writing() as connection:
+    with store.database.writing("uploads") as connection:
         connection.execute(delete(uploads).where(uploads.c.expires_at < now.isoformat()))
         if connection.execute(select(func.count()).select_from(uploads)).scalar_one() >= most:
             return None
@@ -42,7 +42,7 @@ def add(store: Store, document: Document, notices: Sequence[str], most: int) -> 
 
 def get(store: Store, upload_id: str) -> Upload:
     query = select(uploads.c.body).where(
-        uploads.c.id == upload_id, uploads.c.expires_at >= datetime.now(UTC).isoformat()
+        uploads.c.id == storable(upload_id), uploads.c.expires_at >= datetime.now(UTC).isoformat()
     )
     with store.database.reading() as connection:
         body = connection.scalar(query)
@@ -53,4 +53,7 @@ def get(store: Store, upload_id: str) -> Upload:
 
 def remove(store: Store, upload_id: str) -> bool:
     with store.database.writing() as connection:
-        return connection.execute(delete(uploads).where(uploads.c.id == upload_id)).rowcount == 1
+        return (
+            connection.execute(delete(uploads).where(uploads.c.id == storable(upload_id))).rowcount
+            == 1
+        )

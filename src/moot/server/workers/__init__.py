@@ -1,0 +1,1 @@
+"""Runs carried out by other processes, through a queue in PostgreSQL."""

@@ -1,0 +1,59 @@
+"""A worker as a process: its signals, and its port for probes and metrics."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from moot.api.client import Moot
+from moot.core.errors import InputError
+from moot.server.logs import log
+from moot.server.running import address_of, listen, settle_in
+from moot.server.telemetry import Telemetry
+from moot.server.workers.worker import Shift, work
+
+
+async def run_worker(shift: Shift, host: str, port: int | None) -> None:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with Moot() as moot, AsyncExitStack() as stack:
+        if not moot.config.database_url:
+            raise InputError(
+                "Workers need PostgreSQL: set MOOT_DATABASE_URL. "
+                "Without it, moot serve carries out the runs itself."
+            )
+        telemetry = Telemetry(moot)
+        if port is not None:
+            await stack.enter_async_context(_probes(telemetry, moot, host, port))
+        settle_in()
+        await work(moot, shift, stop)
+
+
+@asynccontextmanager
+async def _probes(telemetry: Telemetry, moot: Moot, host: str, port: int) -> AsyncIterator[None]:
+    import uvicorn
+    from fastapi import FastAPI
+
+    from moot.server.errors import handle_errors
+    from moot.server.guards import Access, Guard
+    from moot.server.limits import Limits
+    from moot.server.routes import probes
+
+    app = FastAPI(openapi_url=None)
+    app.state.telemetry = telemetry
+    app.include_router(probes.router)
+    handle_errors(app, [probes.router])
+    app.add_middleware(Guard, access=Access(host, token=moot.config.token), limits=Limits())
+    config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none")
+    config.load()
+    # Not `serve`, which would take over the signals.
+    server = uvicorn.Server(config)
+    server.lifespan = config.lifespan_class(config)
+    with listen(host, port) as listening:
+        await server.startup([listening])
+        log.info("Serving probes at %s", address_of(host, listening))
+        try:
+            yield
+        finally:
+            await server.shutdown([listening])
