@@ -76,6 +76,8 @@ async def leave_one_out(events: Sequence[Event]) -> Stability:
     notes = [STILL_HEARD] if rows else []
     if rows and stored.author:
         notes.append(f"{stored.author} wrote the answer, so without them only the status counts.")
+    if stored.author and verdict.ranking and verdict.ranking[0].tied:
+        notes.append("The answer had only tied for first place.")
     if isinstance(stored.answer, int | float):
         notes.append(
             f"A median holds if it moves by at most {_leeway(stored.answer, settings):,.10g}, "
