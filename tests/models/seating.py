@@ -8,6 +8,7 @@ from moot.models.pool import ModelPool
 from tests.standins import (
     AnthropicServer,
     GoogleServer,
+    OllamaServer,
     OpenAIServer,
     OpenRouterServer,
     ResponsesServer,
@@ -26,7 +27,7 @@ WIRES = {
     "openrouter": (OpenRouterServer, "openai/gpt-4o", "OPENROUTER_BASE_URL"),
     "anthropic": (AnthropicServer, "claude-sonnet-4-5", "ANTHROPIC_BASE_URL"),
     "google": (GoogleServer, "gemini-2.5-flash", "GOOGLE_GEMINI_BASE_URL"),
-    "ollama": (OpenAIServer, "llama3.2:3b", "OLLAMA_HOST"),
+    "ollama": (OllamaServer, "llama3.2:3b", "OLLAMA_HOST"),
     "url": (OpenAIServer, "gpt-4o", "UNUSED"),
 }
 PROVIDERS = [name for name in WIRES if name != "openai-responses"]
@@ -69,3 +70,10 @@ async def seated(provider, *outcomes, name=None, env=None, api_key_env=None, **l
         spec = server.spec(name) if provider == "url" else f"{provider}:{name}"
         async with ModelPool(env, Limits(**{"backoff": 0} | limits)) as pool:
             yield pool.get(spec, api_key_env=api_key_env), server
+
+
+async def ask(model, streamed, **settings):
+    heard = []
+    completion = await model.complete(request(**settings), heard.append if streamed else None)
+    assert "".join(heard) == (completion.text if streamed else "")
+    return completion

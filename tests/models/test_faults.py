@@ -13,6 +13,7 @@ from tests.standins import Error, HangUp, Raw, nothing_listening
 
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
 each_way = pytest.mark.parametrize("on_text", [None, [].append], ids=["whole", "streamed"])
+ONLY_RESPONSES = "This model is only supported in v1/responses and not in v1/chat/completions."
 
 
 async def failure(model, on_text=None):
@@ -33,6 +34,10 @@ async def failure(model, on_text=None):
         (Error(404), "model", 1),
         (Error(400, "No."), "refused", 1),
         (Error(429), "rate_limit", 3),
+        (Error(408), "server", 3),
+        (Error(409), "server", 3),
+        (Error(529, "Overloaded"), "server", 3),
+        (Error(500, headers={"x-should-retry": "false"}), "server", 1),
         (Error(500, "Oops\n" * 500), "server", 3),
         (Raw("<html>Bad gateway</html>", 502, "text/html"), "server", 3),
         (Raw("<html>Sign in</html>", 200, "text/html"), "unreadable", 1),
@@ -50,6 +55,12 @@ async def test_faults_are_named_and_only_unbilled_ones_retried(
     assert "<html>" not in str(error)
 
 
+def over_quota(quota):
+    details = [{"violations": [{"quotaId": quota}]}, {"retryDelay": "7s"}]
+    error = {"code": 429, "status": "RESOURCE_EXHAUSTED", "details": details}
+    return Raw({"error": error | {"message": "You exceeded your current quota"}}, 429)
+
+
 def choice(**fields):
     return Raw({"choices": [{"message": {"content": "So"}, "finish_reason": "error"} | fields]})
 
@@ -59,6 +70,18 @@ def choice(**fields):
     [
         ("openai", Error(429, "Over quota", "insufficient_quota"), "credit", "Add credit"),
         ("openai", Error(400, "Too long", "context_length_exceeded"), "context", "Shorten"),
+        ("openai", Error(429, "Request too large for gpt-4o (TPM)"), "context", "max_tokens"),
+        ("openai", Error(404, ONLY_RESPONSES), "model", "openai-responses:gpt-4o"),
+        ("openai", Error(400, ONLY_RESPONSES), "model", "openai-responses:gpt-4o"),
+        ("google", over_quota("RequestsPerDay"), "credit", "quota is used up"),
+        ("google", Error(429, "Quota exceeded for metric: a, limit: 0"), "credit", "limit: 0"),
+        ("openrouter", Error(429, "Rate limit exceeded: free-models-per-day"), "credit", "per-day"),
+        (
+            "url",
+            Error(400, "'max_tokens' is too large: maximum context length"),
+            "context",
+            "lower",
+        ),
         ("openai", Error(403, "Region not supported"), "refused", "Region"),
         ("anthropic", Error(400, "Your credit balance is too low"), "credit", "Add credit"),
         ("anthropic", Error(400, "prompt is too long: 9 tokens > 8"), "context", "9 tokens"),
@@ -121,8 +144,16 @@ async def test_nothing_listening(provider):
     assert url.removeprefix("http://") in str(error)
 
 
-@each_provider
-async def test_retry_after_is_honoured(provider, monkeypatch):
+@pytest.mark.parametrize(
+    ("provider", "outcome"),
+    [
+        *((provider, Error(429, headers={"retry-after": 7})) for provider in WIRES),
+        ("openai", Error(429, headers={"retry-after-ms": 7000})),
+        ("google", over_quota("RequestsPerMinute")),
+        ("openrouter", Error(402, headers={"retry-after": 7})),
+    ],
+)
+async def test_the_wait_that_a_provider_names_is_honoured(provider, outcome, monkeypatch):
     waits, sleep = [], asyncio.sleep
 
     async def note(seconds):
@@ -130,16 +161,17 @@ async def test_retry_after_is_honoured(provider, monkeypatch):
         await sleep(0)
 
     monkeypatch.setattr(asyncio, "sleep", note)
-    async with seated(provider, Error(429, headers={"retry-after": 7}), "Yes.") as (model, _):
+    async with seated(provider, outcome, "Yes.") as (model, _):
         assert (await model.complete(request())).text == "Yes."
     assert [wait for wait in waits if wait] == [7]
 
 
-async def test_an_unreasonable_wait_fails_at_once():
-    async with seated("openai", Error(429, headers={"retry-after": 3600})) as (model, server):
+@pytest.mark.parametrize("wait", [3600, "Fri, 01 Jan 2100 00:00:00 GMT"])
+async def test_an_unreasonable_wait_fails_at_once(wait):
+    async with seated("openai", Error(429, headers={"retry-after": wait})) as (model, server):
         error = await failure(model)
     assert (error.fault, len(server.requests)) == ("rate_limit", 1)
-    assert "3600 s" in str(error)
+    assert "asks for a wait of" in str(error)
 
 
 @each_way

@@ -7,13 +7,14 @@ import pytest
 
 from moot.core.calls import ModelError, Price
 from moot.core.errors import InputError
+from moot.models import sdks, transport
 from moot.models.endpoints import locate, with_key
 from moot.models.limits import Limits
 from moot.models.pool import ModelPool
 from moot.models.providers import PROVIDERS
 from moot.models.specs import parse_spec
-from tests.models.seating import KEYS, WIRES, request, seated
-from tests.standins import OpenAIServer
+from tests.models.seating import KEYS, SCHEMA, WIRES, request, seated
+from tests.standins import Error, OpenAIServer, ResponsesServer, in_turn
 
 
 def pool(**env):
@@ -114,14 +115,37 @@ def test_a_missing_sdk_says_what_to_install(monkeypatch):
         pool(GROQ_API_KEY="k").get("groq:llama")
 
 
-@pytest.mark.parametrize("name", [n for n, p in PROVIDERS.items() if p.key_variables and not p.sdk])
-async def test_every_provider_that_needs_no_install_can_be_prepared(name, monkeypatch):
-    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", "http://127.0.0.1:9")
-    monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
-    async with pool(**{PROVIDERS[name].key_variables[0]: "key"}) as models:
-        model = models.get(f"{name}:maker/model")
-        await model.prepare()
-        assert models.get(f"{name}:maker/model") is model
+@pytest.mark.parametrize(
+    "name", [n for n, p in PROVIDERS.items() if p.key_variables and not (p.sdk or p.url)]
+)
+async def test_each_further_provider_answers_and_makes_no_retries_of_its_own(name, monkeypatch):
+    build = sdks.build
+
+    def redirected(connection, name):
+        """Most of these have no setting for their address."""
+        built = build(connection, name)
+        built.client.base_url = server.url
+        return built
+
+    def no_proxy(url):
+        assert url.host == "127.0.0.1"  # This is asked before any connection is made.
+
+    monkeypatch.setattr(transport, "_proxy", no_proxy)
+    wire = ResponsesServer if name == "meta" else OpenAIServer
+    with wire(in_turn("Yes.", Error(500))) as server:
+        monkeypatch.setattr(sdks, "build", redirected)
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.origin)
+        monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
+        env = {PROVIDERS[name].key_variables[0]: "its-key"}
+        async with ModelPool(env, Limits(retries=0)) as models:
+            model = models.get(f"{name}:maker/model")
+            assert models.get(f"{name}:maker/model") is model
+            completion = await model.complete(request(reply_schema=SCHEMA))
+            with pytest.raises(ModelError, match="HTTP 500"):
+                await model.complete(request())
+    assert (completion.text, completion.output_tokens, len(server.requests)) == ("Yes.", 7, 2)
+    assert "ranking" in str(server.bodies[0])
+    assert 300 in server.bodies[0].values()
 
 
 async def test_another_provider_is_asked_with_its_own_key(monkeypatch):

@@ -1,29 +1,12 @@
-import json
-
 import pytest
 
 from moot.core.calls import Message, Model, ModelError
-from moot.models.reasoning import split_reasoning
-from tests.models.seating import PROVIDERS, SCHEMA, WIRES, request, seated
+from moot.models.reasoning import AnswerStream, split_reasoning
+from tests.models.seating import PROVIDERS, WIRES, ask, request, seated
 from tests.standins import Error, Raw, Reply
 
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
 each_way = pytest.mark.parametrize("streamed", [False, True], ids=["whole", "streamed"])
-
-
-async def ask(model, streamed, **settings):
-    heard = []
-    completion = await model.complete(request(**settings), heard.append if streamed else None)
-    assert "".join(heard) == (completion.text if streamed else "")
-    return completion
-
-
-def constraints(schema):
-    """Without what an SDK may add or remove harmlessly: a title, or the type beside an enum."""
-    if not isinstance(schema, dict):
-        return schema
-    idle = {"title", "type"} if "enum" in schema else {"title"}
-    return {key: constraints(value) for key, value in schema.items() if key not in idle}
 
 
 def chat_completion(**choice):
@@ -66,7 +49,7 @@ async def test_cost_is_unknown_without_a_price_or_without_usage(streamed):
         assert (await ask(model, streamed)).cost is None
 
 
-@each_provider
+@pytest.mark.parametrize("provider", WIRES)
 @each_way
 async def test_unusable_replies_keep_their_usage(provider, streamed):
     replies = Reply(None), Reply("Half an ans", finish="length"), Reply(None, finish="filtered")
@@ -140,98 +123,76 @@ async def test_openrouter_need_not_name_its_upstream():
         assert (await model.complete(request())).text == "Yes"
 
 
+@each_way
 @pytest.mark.parametrize(
-    ("provider", "cap", "schema"),
+    ("provider", "reason", "finish"),
     [
-        ("openai", "max_completion_tokens", "response_format.json_schema.schema"),
-        ("openai-responses", "max_output_tokens", "text.format.schema"),
-        ("openrouter", "max_tokens", "response_format.json_schema.schema"),
-        ("ollama", "max_tokens", "response_format.json_schema.schema"),
-        ("url", "max_tokens", "response_format.json_schema.schema"),
-        ("anthropic", "max_tokens", "output_config.format.schema"),
-        ("google", "generationConfig.maxOutputTokens", "generationConfig.responseJsonSchema"),
+        ("google", "OTHER", "cut"),
+        ("google", "RECITATION", "filtered"),
+        ("anthropic", "pause_turn", "cut"),
+        ("anthropic", "model_context_window_exceeded", "length"),
+        ("url", "abort", "cut"),
+        ("url", "insufficient_system_resource", "cut"),
+        ("url", "eos", "stop"),
+        ("url", "model_length", "length"),
     ],
 )
-async def test_the_cap_and_the_schema_reach_the_provider_whole(provider, cap, schema):
-    async with seated(provider) as (model, server):
-        await model.complete(request(reply_schema=SCHEMA))
-
-    def sent(path):
-        value = server.bodies[0]
-        for name in path.split("."):
-            value = value[name]
-        return value
-
-    assert sent(cap) == 300
-    assert constraints(sent(schema)) == constraints(SCHEMA)
-    assert next(iter(sent(schema)["properties"])) == "text"
+async def test_only_a_reply_that_ended_by_itself_is_whole(provider, reason, finish, streamed):
+    async with seated(provider, Reply("I would say", finish=reason)) as (model, _):
+        assert (await ask(model, streamed)).finish == finish
 
 
-@each_provider
-async def test_every_role_is_sent_in_order(provider):
-    turns = [("system", "One"), ("user", "Two"), ("assistant", "Three"), ("user", "Four")]
-    async with seated(provider) as (model, server):
-        await model.complete(request(messages=[Message(role=r, content=c) for r, c in turns]))
-    sent = json.dumps(server.bodies[0])
-    assert "One" in sent
-    assert sent.index("Two") < sent.index("Three") < sent.index("Four")
+async def test_a_refusal_is_no_answer():
+    refusal = chat_completion(message={"role": "assistant", "content": None, "refusal": "I won't."})
+    async with seated("openai", refusal) as (model, _):
+        completion = await model.complete(request())
+    assert (completion.text, completion.finish) == ("", "filtered")
 
 
-@pytest.mark.parametrize(
-    "refusal", [Error(400, "response_format is unavailable"), Error(422, "Bad request")]
-)
+async def test_openais_error_for_a_cap_spent_on_reasoning_is_a_reply_that_ran_out():
+    said = "Could not finish the message because max_tokens or model output limit was reached."
+    async with seated("openai", Error(400, said), name="gpt-5") as (model, server):
+        completion = await model.complete(request())
+    assert (completion.finish, completion.cost, len(server.requests)) == ("length", None, 1)
+
+
 @each_way
-async def test_a_refused_schema_goes_into_the_prompt_from_then_on(refusal, streamed):
-    async with seated("url", lambda b: refusal if "response_format" in b else "{}") as (
-        model,
-        server,
-    ):
-        for _ in range(2):
-            assert (await ask(model, streamed, reply_schema=SCHEMA)).text == "{}"
-    assert ["response_format" in body for body in server.bodies] == [True, False, False]
-    assert json.dumps(SCHEMA) in server.bodies[2]["messages"][-1]["content"]
+@pytest.mark.parametrize("provider", ["openai", "openai-responses", "anthropic", "google"])
+async def test_cached_and_reasoning_tokens_are_counted_once(provider, streamed):
+    counts = {"input_tokens": 3000, "output_tokens": 500, "reasoning_tokens": 400}
+    replies = Reply("Yes.", **counts), Reply("Yes.", cached_tokens=2000, **counts)
+    async with seated(provider, *replies) as (model, _):
+        fresh, cached = [await ask(model, streamed) for _ in replies]
+        price = await model.price()
+    assert (cached.input_tokens, cached.output_tokens) == (3000, 500)
+    assert fresh.cost == pytest.approx(price.of(3000, 500))
+    assert price.of(1000, 500) < cached.cost < fresh.cost
 
 
-async def test_a_guess_that_did_not_help_is_forgotten():
-    async with seated("url", Error(400), Error(400), "{}") as (model, server):
-        with pytest.raises(ModelError, match="refused the request"):
-            await model.complete(request(reply_schema=SCHEMA))
-        await model.complete(request(reply_schema=SCHEMA))
-    assert "response_format" in server.bodies[2]
+@each_way
+async def test_an_answer_to_a_prompt_that_ollama_cut_short_is_a_failure(streamed):
+    def of(words):
+        return [Message(role="user", content="word " * words)]
+
+    async with seated("ollama", Reply("Yes.", input_tokens=4010)) as (model, _):
+        assert (await ask(model, streamed, messages=of(4000))).text == "Yes."
+        with pytest.raises(ModelError, match=r"2,050 tokens.*OLLAMA_CONTEXT_LENGTH") as caught:
+            await ask(model, streamed, messages=of(4100))
+    assert caught.value.fault == "context"
 
 
-async def test_refused_settings_are_dropped_but_the_cap_never_is():
-    def fussy(body):
-        if "max_tokens" in body:
-            return Error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
-        for name in ("temperature", "seed", "reasoning_effort", "stream_options"):
-            if name in body:
-                return Error(400, f"Unsupported parameter: '{name}'.")
-        return "Yes."
-
-    async with seated("url", fussy) as (model, server):
-        for _ in range(2):
-            await ask(model, streamed=True, temperature=0.2, seed=1, reasoning_effort="low")
-    assert len(server.bodies) == 7
-    assert server.bodies[-1]["max_completion_tokens"] == 300
+async def test_a_cut_is_noticed_in_text_without_spaces():
+    messages = [Message(role="user", content="这个方案的成本太高。" * 1000)]
+    async with seated("ollama", Reply("Yes.", input_tokens=2050)) as (model, _):
+        with pytest.raises(ModelError, match="too long"):
+            await model.complete(request(messages=messages))
 
 
-async def test_known_models_get_only_the_settings_they_take(recwarn):
-    settings = request(temperature=0.2, seed=2**40 + 5, reasoning_effort="low")
-    async with seated("openai", name="gpt-5") as (model, reasoner):
-        await model.complete(settings)
-    async with seated("openai", name="gpt-4o") as (model, plain):
-        await model.complete(settings)
-    assert reasoner.bodies[0]["reasoning_effort"] == "low"
-    assert "temperature" not in reasoner.bodies[0]
-    assert (plain.bodies[0]["temperature"], plain.bodies[0]["seed"]) == (0.2, 5)
-    assert "reasoning_effort" not in plain.bodies[0]
-    assert not recwarn.list
-
-
-@pytest.mark.parametrize(("cap", "budget"), [(300, None), (4000, 2000), (64000, 16384)])
-async def test_claudes_thinking_budget_fits_under_the_cap(cap, budget):
-    async with seated("anthropic") as (model, server):
-        await model.complete(request(max_tokens=cap, reasoning_effort="high"))
-    body = server.bodies[0]
-    assert (body["max_tokens"], body.get("thinking", {}).get("budget_tokens")) == (cap, budget)
+@pytest.mark.parametrize("size", [1, 3, 8, 100])
+@pytest.mark.parametrize("opening", ["", "<think>", " <thinking>"])
+def test_reasoning_is_held_back_however_the_stream_is_divided(opening, size):
+    heard, content = [], f"{opening}I may write `</think>` here.</thinking>\n\nYes, go."
+    stream = AnswerStream(heard.append, starts_in_reasoning=not opening)
+    for start in range(0, len(content), size):
+        stream.feed(content[start : start + size])
+    assert "".join(heard) == "Yes, go."

@@ -5,12 +5,13 @@
         assert server.bodies[0]["model"] == "any-name"
 
 The callable gets the request's JSON, on a thread of its own, and returns text, a dict (sent as
-JSON text), a Reply, an Error or a Raw.
+JSON text), a Reply, an Error or a Raw. A request that the real provider would refuse gets an
+HTTP 400 instead, which is noted in `server.refusals`.
 """
 
 from tests.standins.anthropic import AnthropicServer
 from tests.standins.google import GoogleServer
-from tests.standins.openai import OpenAIServer, OpenRouterServer, ResponsesServer
+from tests.standins.openai import OllamaServer, OpenAIServer, OpenRouterServer, ResponsesServer
 from tests.standins.server import Error, HangUp, Raw, Reply, in_turn, nothing_listening
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Error",
     "GoogleServer",
     "HangUp",
+    "OllamaServer",
     "OpenAIServer",
     "OpenRouterServer",
     "Raw",

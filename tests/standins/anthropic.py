@@ -1,5 +1,6 @@
 """Anthropic's Messages API."""
 
+from tests.standins import schemas
 from tests.standins.server import StandIn
 
 _FINISH = {"stop": "end_turn", "length": "max_tokens", "filtered": "refusal"}
@@ -17,6 +18,18 @@ _ERROR_TYPES = {
 class AnthropicServer(StandIn):
     route = "/v1/messages"
 
+    def objections(self, request):
+        body = request.body
+        if form := body.get("output_config", {}).get("format"):
+            yield from schemas.anthropic(form["schema"])
+        for name in body.keys() & {"temperature", "seed"}:
+            yield f"{name}: Extra inputs are not permitted"
+        budget = body.get("thinking", {}).get("budget_tokens")
+        if budget is not None and not 1024 <= budget < body["max_tokens"]:
+            yield "thinking.budget_tokens must be at least 1024, and less than max_tokens"
+        if budget is not None and body["model"].startswith(("claude-opus-5", "claude-sonnet-5")):
+            yield "thinking.type.enabled is not supported for this model"
+
     def error(self, error):
         kind = _ERROR_TYPES.get(error.status, "api_error")
         return {"type": "error", "error": {"type": kind, "message": error.message}}
@@ -31,13 +44,17 @@ class AnthropicServer(StandIn):
             "role": "assistant",
             "model": request.body["model"],
             "content": content,
-            "stop_reason": _FINISH[reply.finish],
-            "usage": {"input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens},
+            "stop_reason": _FINISH.get(reply.finish, reply.finish),
+            "usage": {
+                "input_tokens": reply.input_tokens - reply.cached_tokens,
+                "cache_read_input_tokens": reply.cached_tokens,
+                "output_tokens": reply.output_tokens,
+            },
         }
 
     def opening(self, request, reply):
         whole = self.whole(request, reply)
-        usage = {"input_tokens": reply.input_tokens, "output_tokens": 1}
+        usage = whole["usage"] | {"output_tokens": 1}
         started = whole | {"content": [], "stop_reason": None, "usage": usage}
         yield {"type": "message_start", "message": started}
         for index, block in enumerate(whole["content"]):
@@ -55,7 +72,7 @@ class AnthropicServer(StandIn):
     def ending(self, request, reply):
         yield {
             "type": "message_delta",
-            "delta": {"stop_reason": _FINISH[reply.finish]},
+            "delta": {"stop_reason": _FINISH.get(reply.finish, reply.finish)},
             "usage": {"output_tokens": reply.output_tokens},
         }
         yield {"type": "message_stop"}

@@ -1,5 +1,6 @@
 """The Gemini API."""
 
+from tests.standins import schemas
 from tests.standins.server import StandIn
 
 _FINISH = {"stop": "STOP", "length": "MAX_TOKENS", "filtered": "SAFETY"}
@@ -18,6 +19,21 @@ class GoogleServer(StandIn):
 
     def streams(self, request):
         return ":streamGenerateContent" in request.path
+
+    def objections(self, request):
+        model, config = self._model(request), request.body.get("generationConfig", {})
+        if schema := config.get("responseJsonSchema"):
+            yield from schemas.google(schema)
+        if not -(2**31) <= config.get("seed", 0) < 2**31:
+            yield "Invalid value at 'generation_config.seed' (TYPE_INT32)"
+        budget = config.get("thinkingConfig", {}).get("thinking_budget")
+        if budget and model == "gemini-2.5-flash-lite" and budget < 512:
+            yield "The thinking budget is invalid. Please choose a value between 512 and 24576."
+        if model.startswith("gemma-3"):
+            if "systemInstruction" in request.body:
+                yield f"Developer instruction is not enabled for models/{model}"
+            if schema:
+                yield f"JSON mode is not enabled for models/{model}"
 
     def error(self, error):
         status = _STATUSES.get(error.status, "INTERNAL")
@@ -38,18 +54,23 @@ class GoogleServer(StandIn):
     def _last(self, request, parts, reply):
         usage = {
             "promptTokenCount": reply.input_tokens,
-            "candidatesTokenCount": reply.output_tokens,
+            "cachedContentTokenCount": reply.cached_tokens,
+            "candidatesTokenCount": reply.output_tokens - reply.reasoning_tokens,
+            "thoughtsTokenCount": reply.reasoning_tokens,
             "totalTokenCount": reply.input_tokens + reply.output_tokens,
         }
-        chunk = self._chunk(request, parts, finishReason=_FINISH[reply.finish])
+        chunk = self._chunk(request, parts, finishReason=_FINISH.get(reply.finish, reply.finish))
         return chunk | {"usageMetadata": usage}
 
     def _chunk(self, request, parts, **more):
         return {
             "candidates": [{"content": {"role": "model", "parts": parts}, "index": 0, **more}],
-            "modelVersion": request.path.removeprefix(self.route).partition(":")[0],
+            "modelVersion": self._model(request),
             "responseId": "r1",
         }
+
+    def _model(self, request):
+        return request.path.removeprefix(self.route).partition(":")[0]
 
 
 def _thoughts(reply):

@@ -14,9 +14,13 @@ class Reply:
     text: str | None
     reasoning: str = ""
     finish: str = "stop"
-    """stop, length or filtered."""
+    """stop, length or filtered. Any other word is sent as it is."""
     input_tokens: int = 11
     output_tokens: int = 7
+    cached_tokens: int = 0
+    """How many of the input tokens came from a cache."""
+    reasoning_tokens: int = 0
+    """How many of the output tokens were reasoning."""
     cost: float | None = None
     cut: str | None = None
     """End early: "drop" breaks the connection, "end" closes a stream as if it were whole."""
@@ -80,6 +84,7 @@ class StandIn:
         self.respond = respond
         self.pages = pages or {}
         self.requests = []
+        self.refusals = []
         self.closing = threading.Event()
         """Set on exit. A callable can wait for it to play a model that never answers."""
         self._http = _Server(("127.0.0.1", 0), _Handler)
@@ -102,6 +107,21 @@ class StandIn:
 
     def streams(self, request):
         return request.body.get("stream", False)
+
+    def objections(self, request):
+        """What the real provider would refuse in this request, in its words where known."""
+        return ()
+
+    def answer(self, request):
+        if not (self.route in request.path and request.path.startswith(self.root)):
+            return Error(404, "No such route.")
+        for objection in self.objections(request):
+            self.refusals.append(objection)
+            return Error(400, objection)
+        outcome = self.respond(request.body)
+        if isinstance(outcome, dict):
+            outcome = json.dumps(outcome)
+        return Reply(outcome) if outcome is None or isinstance(outcome, str) else outcome
 
 
 class _Server(ThreadingHTTPServer):
@@ -127,12 +147,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         standin = self.server.standin
         request = self._record(json.loads(self.rfile.read(int(self.headers["content-length"]))))
-        known = standin.route in request.path and request.path.startswith(standin.root)
-        outcome = standin.respond(request.body) if known else Error(404, "No such route.")
-        if isinstance(outcome, dict):
-            outcome = json.dumps(outcome)
-        if outcome is None or isinstance(outcome, str):
-            outcome = Reply(outcome)
+        outcome = standin.answer(request)
         if isinstance(outcome, HangUp):
             self.close_connection = True
         elif not isinstance(outcome, Reply):

@@ -11,7 +11,7 @@ from moot.core.errors import MootError
 from moot.engine.forms import STRING, object_schema
 from moot.engine.seats import Models, Seat, take_seats
 
-_TINY_TOKENS = 256
+_SMALL_MODEL_TOKENS = 8
 
 
 class Check(Record):
@@ -32,7 +32,8 @@ async def _check(seat: Seat, models: Models, on_download: OnDownload) -> Check:
     member = seat.member
     schema = None if seat.small else object_schema({"text": STRING})
     request = seat.request("This is a test.", 'Reply with the JSON {"text": "ok"}', schema, 0)
-    tokens = 8 if seat.small else min(_TINY_TOKENS, seat.max_tokens)
+    # The seat's own cap is sent, as a provider may refuse it or the thinking that it allows.
+    tokens = _SMALL_MODEL_TOKENS if seat.small else seat.max_tokens
     try:
         model = models.get(seat)
         await model.prepare(on_download)
@@ -41,7 +42,7 @@ async def _check(seat: Seat, models: Models, on_download: OnDownload) -> Check:
     except MootError as error:
         message = str(error).removeprefix(f"{member.name}: ")
         return Check(member=member.name, model=member.model, ok=False, message=message)
-    # A reasoning model may spend all of a tiny allowance on thought, and still be in good order.
+    # A reasoning model may spend all of a small cap on thought, and still be in good order.
     ok = reply.finish == "length" or (reply.finish == "stop" and bool(reply.text.strip()))
     message = f"{reply.model_version or 'It'} answered in {time.monotonic() - started:.1f} s."
     if not ok:

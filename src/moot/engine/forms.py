@@ -7,7 +7,10 @@ from typing import Any, Generic, TypeVar
 
 from moot.core.answers import Unreadable
 from moot.core.replies import find_fields
+from moot.core.schemas import STRING, array, nullable, object_schema, one_of
 from moot.engine.interview import Interview
+
+__all__ = ["STRING", "Field", "Form", "Probe", "array", "nullable", "object_schema", "one_of"]
 
 T = TypeVar("T")
 Probe = Callable[[Interview], Awaitable[object]]
@@ -70,28 +73,3 @@ class Form(Generic[T]):
             if field.probe:
                 interview.said[field.name] = await field.probe(interview)
         return json.dumps(interview.said, ensure_ascii=False)
-
-
-def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    """In the shape that providers' strict modes demand: all required, and nothing else."""
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-def nullable(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"anyOf": [schema, {"type": "null"}]}
-
-
-def array(items: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-def one_of(values: Sequence[str]) -> dict[str, Any]:
-    return {"type": "string", "enum": list(values)}
-
-
-STRING = {"type": "string"}

@@ -1,8 +1,7 @@
-"""Ask one model through pydantic-ai: deadline, retries, streaming and cost."""
+"""Ask one model through pydantic-ai: deadline, retries and streaming."""
 
 import asyncio
 from json import JSONDecodeError
-from typing import Literal
 
 from pydantic_ai import direct
 from pydantic_ai import messages as sdk
@@ -16,12 +15,17 @@ from tenacity import (
 )
 
 from moot.core.calls import Completion, OnText, Request
-from moot.models import prices, sdks
-from moot.models.asking import Call, Feature, refused_feature, translate
+from moot.models import completions, sdks
+from moot.models.advice import explain
+from moot.models.asking import Call, translate
 from moot.models.connection import Connection
-from moot.models.faults import Failure, causes, diagnose, explain
-from moot.models.reasoning import AnswerStream, closes_unopened, split_reasoning
+from moot.models.faults import Failure, causes, diagnose
+from moot.models.reasoning import AnswerStream, closes_unopened
+from moot.models.refusals import Feature, is_lasting, refused_feature
 from moot.models.transport import BrokenReply
+
+# OpenAI's HTTP 400 for a reply whose reasoning used up the cap.
+_CAP_REACHED = "model output limit was reached"
 
 
 class Adapter:
@@ -43,7 +47,10 @@ class Adapter:
             reraise=True,
         )
         try:
-            return await retrying(self._negotiate, request, on_text)
+            completion: Completion = await retrying(self._negotiate, request, on_text)
+            if self._endpoint.provider == "ollama":
+                completions.check_prompt_was_read(request, completion)
+            return completion
         except Failure as failure:
             error = explain(failure, self._endpoint, self._name, self._limits.timeout)
         # Raised out here so that it keeps no link to the SDK's exception, which may hold the key.
@@ -69,6 +76,7 @@ class Adapter:
     async def _negotiate(self, request: Request, on_text: OnText | None) -> Completion:
         """Ask, dropping each feature that is refused. A guess is kept only once it has worked."""
         provider, refused = self._endpoint.provider, set(self._refused)
+        lasting: set[Feature] = set()
         while True:
             try:
                 call = translate(request, self._model, provider, refused)
@@ -78,32 +86,33 @@ class Adapter:
                 if any(isinstance(cause, BrokenReply) for cause in causes(error)):
                     return Completion(text="", finish="cut")
                 failure = diagnose(error, self._endpoint.key)
+                if _CAP_REACHED in failure.said:
+                    return Completion(text="", finish="length")
                 feature = refused_feature(
                     failure, request, provider, refused, streaming=on_text is not None
                 )
                 if feature is None:
                     raise failure from None
                 refused.add(feature)
+                if is_lasting(feature, failure):
+                    lasting.add(feature)
             else:
-                self._refused |= refused
+                self._refused |= lasting
                 return reply
 
     async def _attempt(self, call: Call, on_text: OnText | None, *, can_stream: bool) -> Completion:
         if on_text and can_stream:
-            response = await self._stream(call, on_text)
-            # Only a reply that is whole says why it finished.
-            completion = self._read(response, cut=response.finish_reason is None)
-        else:
-            response = await direct.model_request(
-                self._model,
-                call.messages,
-                model_settings=call.settings,
-                model_request_parameters=call.parameters,
-                instrument=False,
-            )
-            completion = self._read(response, cut=False)
-            if on_text and completion.text:
-                on_text(completion.text)
+            return self._read(await self._stream(call, on_text))
+        response = await direct.model_request(
+            self._model,
+            call.messages,
+            model_settings=call.settings,
+            model_request_parameters=call.parameters,
+            instrument=False,
+        )
+        completion = self._read(response)
+        if on_text and completion.text:
+            on_text(completion.text)
         return completion
 
     async def _stream(self, call: Call, on_text: OnText) -> sdk.ModelResponse:
@@ -131,38 +140,6 @@ class Adapter:
             answer.close()
             return stream.get()
 
-    def _read(self, response: sdk.ModelResponse, *, cut: bool) -> Completion:
-        content = "".join(p.content for p in response.parts if isinstance(p, sdk.TextPart))
-        self._starts_in_reasoning |= closes_unopened(content)
-        text, tagged = split_reasoning(content)
-        finish = _finish(response, cut=cut)
-        return Completion(
-            text=text,
-            reasoning="\n\n".join(filter(None, (response.thinking, tagged))),
-            finish=finish,
-            model_version=response.model_name or None,
-            input_tokens=response.usage.input_tokens,
-            output_tokens=response.usage.output_tokens,
-            cost=self._cost(response, counted=finish != "cut"),
-        )
-
-    def _cost(self, response: sdk.ModelResponse, *, counted: bool) -> float | None:
-        usage = response.usage
-        if usage.cost is not None:
-            return float(usage.cost)
-        if not counted or usage.unmeasured_requests:
-            return 0.0 if prices.is_free(self._endpoint, self._name) else None
-        cost = prices.cost_of(self._endpoint, self._name, usage)
-        if cost is None and response.model_name:
-            return prices.cost_of(self._endpoint, response.model_name, usage)
-        return cost
-
-
-def _finish(
-    response: sdk.ModelResponse, *, cut: bool
-) -> Literal["stop", "length", "cut", "filtered"]:
-    if cut or response.finish_reason == "error":
-        return "cut"
-    if response.finish_reason == "content_filter":
-        return "filtered"
-    return "length" if response.finish_reason == "length" else "stop"
+    def _read(self, response: sdk.ModelResponse) -> Completion:
+        self._starts_in_reasoning |= closes_unopened(completions.content_of(response))
+        return completions.read(response, self._endpoint, self._name)

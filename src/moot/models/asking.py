@@ -1,10 +1,10 @@
 """Put a request in pydantic-ai's terms, leaving out whatever the model has refused."""
 
 import json
-import re
 from collections.abc import Set
 from dataclasses import dataclass
-from typing import Any, Literal, cast
+from itertools import groupby
+from typing import Any, cast
 
 from pydantic_ai import messages as sdk
 from pydantic_ai.models import Model, ModelRequestParameters
@@ -12,24 +12,19 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.profiles.anthropic import ANTHROPIC_THINKING_BUDGET_MAP
 from pydantic_ai.settings import ModelSettings
 
-from moot.core.calls import Message, Request
-from moot.models.faults import Failure
-from moot.models.specs import COMPATIBLE
+from moot.core.calls import Effort, Message, Request
+from moot.models.refusals import Feature
 
-Feature = Literal["max_tokens", "temperature", "seed", "effort", "stream", "schema"]
-
-# In order: "temperature may only be 1 when thinking is enabled" is about the temperature.
-_MENTIONS: dict[Feature, str] = {
-    "max_tokens": r"max_completion_tokens",
-    "temperature": r"temperature",
-    "seed": r"\bseed\b",
-    "effort": r"reasoning|think|effort",
-    "stream": r"\bstream",
-    "schema": r"response.?format|schema|structured.output|output_config|json.mode|grammar",
-}
 # These may accept a schema and then ignore it, or enforce it without showing it to the model.
 _ALSO_BY_PROMPT = ("openrouter", "ollama")
-_SMALLEST_THINKING_BUDGET = 1024
+_ALWAYS_SENT: dict[str, dict[str, Any]] = {
+    "openai-responses": {"openai_store": False},
+    # For a model with a short context, OpenRouter would cut the middle out of the prompt.
+    "openrouter": {"extra_body": {"plugins": [{"id": "context-compression", "enabled": False}]}},
+}
+_LEAST_CLAUDE_BUDGET = 1024
+_LEAST_GEMINI_BUDGET = 128
+_GEMINI_BUDGETS = {"low": 2048, "medium": 8192, "high": 24576}
 
 
 @dataclass(frozen=True)
@@ -50,31 +45,10 @@ def translate(request: Request, model: Model, provider: str, refused: Set[Featur
             )
         if not native or provider in _ALSO_BY_PROMPT:
             messages = _with_schema(messages, schema)
+    if "system" in refused:
+        messages = _without_system(messages)
     settings = _settings(request, model, provider, refused)
     return Call([_message(m) for m in messages], cast(ModelSettings, settings), parameters)
-
-
-def refused_feature(
-    failure: Failure, request: Request, provider: str, refused: Set[Feature], *, streaming: bool
-) -> Feature | None:
-    """What to leave out on the next try, if this failure looks like the refusal of a feature."""
-    if failure.status is None or failure.fault not in ("refused", "server"):
-        return None
-    sent: dict[Feature, bool] = {
-        "max_tokens": provider == COMPATIBLE and "unsupported" in failure.said.lower(),
-        "temperature": request.temperature is not None,
-        "seed": request.seed is not None,
-        "effort": request.reasoning_effort is not None,
-        "stream": streaming and failure.fault == "refused",
-        "schema": request.reply_schema is not None,
-    }
-    suspects = [feature for feature in _MENTIONS if sent[feature] and feature not in refused]
-    for feature in suspects:
-        if re.search(_MENTIONS[feature], failure.said, re.IGNORECASE):
-            return feature
-    # Small servers often refuse a schema without saying so.
-    unexplained = provider == COMPATIBLE and failure.status in (400, 422, 501)
-    return "schema" if unexplained and "schema" in suspects else None
 
 
 def _settings(
@@ -87,25 +61,36 @@ def _settings(
         settings["temperature"] = request.temperature
     if request.seed is not None and "seed" not in refused:
         settings["seed"] = request.seed % 2**31  # Google's is a 32-bit integer.
-    if provider == "openai-responses":
-        settings["openai_store"] = False
+    if request.reasoning_effort and "effort" not in refused:
+        settings |= _thinking(request.reasoning_effort, request.max_tokens, model, provider)
+    return settings | _ALWAYS_SENT.get(provider, {})
 
-    effort = None if "effort" in refused else request.reasoning_effort
+
+def _thinking(effort: Effort, cap: int, model: Model, provider: str) -> dict[str, Any]:
+    """A budget for thinking comes out of the cap, so half of that is kept for the answer."""
     if effort == "none":
-        settings["thinking"] = False
-    elif effort and provider == "anthropic" and _thinks_on_a_budget(model):
-        # The budget comes out of max_tokens, so keep half for the answer.
-        budget = min(ANTHROPIC_THINKING_BUDGET_MAP[effort], request.max_tokens // 2)
-        if budget >= _SMALLEST_THINKING_BUDGET:
-            settings["anthropic_thinking"] = {"type": "enabled", "budget_tokens": budget}
-    elif effort:
-        settings["thinking"] = effort
-    return settings
+        return {"thinking": False}
+    profile: dict[str, Any] = dict(model.profile)
+    if provider == "anthropic" and not profile.get("anthropic_supports_adaptive_thinking"):
+        budget = min(ANTHROPIC_THINKING_BUDGET_MAP[effort], cap // 2)
+        thinking = {"type": "enabled", "budget_tokens": budget}
+        return {"anthropic_thinking": thinking} if budget >= _LEAST_CLAUDE_BUDGET else {}
+    budgeted = profile.get("supports_thinking") and not profile.get(
+        "google_supports_thinking_level"
+    )
+    if provider in ("google", "google-cloud") and budgeted:
+        least = profile.get("google_minimal_thinking_budget", _LEAST_GEMINI_BUDGET)
+        budget = max(least, min(_GEMINI_BUDGETS.get(effort, least), cap // 2))
+        return {"google_thinking_config": {"include_thoughts": True, "thinking_budget": budget}}
+    return {"thinking": effort}
 
 
-def _thinks_on_a_budget(model: Model) -> bool:
-    adaptive = model.profile.get("anthropic_supports_adaptive_thinking")
-    return bool(model.profile.get("supports_thinking")) and not adaptive
+def _without_system(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    """Instructions open the user's turn, since such models also want the roles to alternate."""
+    turns = groupby(messages, lambda turn: "assistant" if turn.role == "assistant" else "user")
+    return tuple(
+        Message(role=role, content="\n\n".join(turn.content for turn in run)) for role, run in turns
+    )
 
 
 def _with_schema(messages: tuple[Message, ...], schema: dict[str, Any]) -> tuple[Message, ...]:

@@ -14,12 +14,10 @@ if TYPE_CHECKING:
 class Connection:
     """An endpoint's concurrency slots and HTTP client. Making one opens nothing."""
 
-    def __init__(
-        self, endpoint: Endpoint, limits: Limits, slots: asyncio.Semaphore | None = None
-    ) -> None:
+    def __init__(self, endpoint: Endpoint, limits: Limits, slots: asyncio.Semaphore) -> None:
         self.endpoint = endpoint
         self.limits = limits
-        self.slots = slots or asyncio.Semaphore(limits.concurrency)
+        self.slots = slots
 
     @cached_property
     def http(self) -> "httpx2.AsyncClient":

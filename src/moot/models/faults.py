@@ -1,4 +1,4 @@
-"""Turn whatever an SDK raised into a cause and a fix, with no key in either."""
+"""Tell from whatever an SDK raised what went wrong, and whether to try again."""
 
 import re
 from collections.abc import Iterator
@@ -9,11 +9,9 @@ import httpx2
 from pydantic_ai import exceptions as sdk
 
 from moot.core.base import storable
-from moot.core.calls import Fault, ModelError
-from moot.models.endpoints import Endpoint
+from moot.core.calls import Fault
 from moot.models.odd_replies import ErrorInReply, NotAReply
 from moot.models.redaction import redact
-from moot.models.specs import COMPATIBLE
 
 _CATEGORIES: tuple[tuple[type[Exception], Fault], ...] = (
     (sdk.ModelContextWindowExceededError, "context"),
@@ -28,11 +26,18 @@ _STATUSES: dict[int, Fault] = {
     401: "key",
     402: "credit",
     404: "model",
-    408: "timeout",
+    408: "server",
+    409: "server",  # A lock that timed out, which OpenAI's and Anthropic's own clients retry.
     410: "model",
     413: "context",
     429: "rate_limit",
 }
+# What a 429 says when no wait would help: from OpenAI, OpenRouter and Google, in that order.
+_NO_USE_WAITING: tuple[tuple[str, Fault], ...] = (
+    (r"request too large", "context"),
+    (r"free-models-per-day", "credit"),
+    (r"\blimit: 0\b", "credit"),
+)
 # What providers say under a status that doesn't tell, such as 400 or 200.
 _PHRASES: tuple[tuple[str, Fault], ...] = (
     (r"context (length|window|size)|prompt is too long|too many tokens", "context"),
@@ -40,9 +45,9 @@ _PHRASES: tuple[tuple[str, Fault], ...] = (
     (r"(invalid|incorrect) api.key|api.key not valid", "key"),
     (r"not a valid model|(invalid|unknown) model|model.*(not found|not exist)", "model"),
     (r"model.*(decommissioned|retired|been deprecated)", "model"),
+    (r"only supported in v1/responses", "model"),
     (r"rate.limit", "rate_limit"),
 )
-_LONGEST_QUOTE = 240
 
 
 @dataclass
@@ -81,6 +86,8 @@ def _classify(error: Exception) -> Failure:
         fault = _fault(error, status, said)
         if error.in_stream:
             return Failure(fault, said)
+        if status == 402 and error.retry_after is not None:
+            fault = "rate_limit"  # OpenRouter is holding the credit for calls still in flight.
         retryable = fault in ("rate_limit", "server") and error.provider_retry_hint is not False
         return Failure(fault, said, status, retryable, error.retry_after)
     if isinstance(error, TimeoutError):
@@ -104,18 +111,23 @@ def _classify(error: Exception) -> Failure:
 
 
 def _fault(error: Exception, status: int, said: str) -> Fault:
+    if status == 429 and (lasting := _by_phrase(_NO_USE_WAITING, said)):
+        return lasting
     known = next((fault for kind, fault in _CATEGORIES if isinstance(error, kind)), None)
     # A 403 is as often about moderation or region as about the key.
     if known and status != 403:
         return known
     if status in _STATUSES:
         return _STATUSES[status]
-    for pattern, fault in _PHRASES:
-        if re.search(pattern, said, re.IGNORECASE):
-            return fault
+    if fault := _by_phrase(_PHRASES, said):
+        return fault
     if status == 403 and re.search(r"\bkey\b|credential|authenticat", said, re.IGNORECASE):
         return "key"
     return "refused" if 400 <= status < 500 else "server"
+
+
+def _by_phrase(phrases: tuple[tuple[str, Fault], ...], said: str) -> Fault | None:
+    return next((fault for phrase, fault in phrases if re.search(phrase, said, re.I)), None)
 
 
 def _message(body: object) -> str:
@@ -127,60 +139,3 @@ def _message(body: object) -> str:
         return f"{said}: {raw}" if raw else said
     text = str(body or "")
     return "" if text.lstrip().startswith("<") else text
-
-
-def explain(failure: Failure, endpoint: Endpoint, model: str, timeout: float) -> ModelError:
-    who = endpoint.label
-    match failure.fault:
-        case "key" if endpoint.key:
-            # Unquoted: this is where providers repeat the key.
-            cause = f"{who} rejected the key."
-            return ModelError("key", cause, f"Put a valid one in {endpoint.key_variable}.")
-        case "key":
-            cause, fix = f"{who} wants a key", f"Set {endpoint.key_variable or 'its credentials'}."
-        case "model":
-            cause, fix = f"{who} has no model {model!r}", _model_fix(endpoint, model)
-        case "credit":
-            cause = f"{who} says that the credit or quota is used up"
-            fix = "Add credit there, or seat another model."
-        case "rate_limit":
-            cause, fix = f"{who} is limiting requests", "Try again later, or lower the concurrency."
-        case "context":
-            cause = f"The prompt is too long for {model}"
-            fix = "Shorten the question or documents, or seat a model with a larger context."
-        case "timeout":
-            cause = f"{who} did not finish within {timeout:g} s"
-            fix = "Raise --timeout, or seat a faster model."
-        case "network":
-            cause, fix = f"Can't reach {who}", _network_fix(endpoint)
-        case "refused":
-            cause = f"{who} refused the request"
-            fix = "Check the seat's settings, or seat another model."
-        case "empty" | "unreadable":
-            cause = f"What {who} sent is not a model's reply"
-            fix = f"Check that {endpoint.url or 'its address'} is the root of its API."
-        case _:
-            status = f" with HTTP {failure.status}" if failure.status else " while answering"
-            cause, fix = f"{who} failed{status}", "Try again later, or seat another model."
-    if failure.retryable and failure.retry_after:
-        cause += f" and asks for a wait of {failure.retry_after:.0f} s"
-    quote = failure.said.rstrip(".")
-    if len(quote) > _LONGEST_QUOTE:
-        quote = quote[:_LONGEST_QUOTE] + "…"
-    return ModelError(failure.fault, f"{cause} ({quote})." if quote else f"{cause}.", fix)
-
-
-def _model_fix(endpoint: Endpoint, model: str) -> str:
-    if endpoint.provider == "ollama":
-        return f"Run `ollama pull {model}`."
-    if endpoint.provider == COMPATIBLE:
-        return "Check the name, and that the URL is the API's root, which often ends in /v1."
-    return "It may be misspelt or retired: `moot init` picks from the current list."
-
-
-def _network_fix(endpoint: Endpoint) -> str:
-    if endpoint.provider == "ollama":
-        return "Start it with `ollama serve`, or set OLLAMA_HOST."
-    if endpoint.provider == COMPATIBLE:
-        return f"Check that a server is running at {endpoint.url}."
-    return "Check the network and any proxy."

@@ -8,7 +8,7 @@ class Limits:
     timeout: float = 120.0
     """Seconds for one whole attempt, from the moment it holds a concurrency slot."""
     retries: int = 3
-    """Further attempts after a 429, a 5xx or a failed connection."""
+    """Further attempts after a rate limit, a server's error or a failed connection."""
     concurrency: int = 512
     """Calls in flight at once to one endpoint."""
     ollama_concurrency: int = 4

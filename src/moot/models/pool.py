@@ -53,7 +53,7 @@ class ModelPool:
         if spec not in self._prices:
             parsed = parse_spec(spec)
             if parsed.provider == LOCAL:
-                return Price(input=0, output=0)
+                return await self.get(spec).price()
             self._prices[spec] = await look_up_price(locate(parsed, self._env), parsed.model)
         return self._prices[spec]
 

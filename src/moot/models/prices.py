@@ -7,7 +7,6 @@ from moot.core.calls import Price
 from moot.models.endpoints import Endpoint, describe
 from moot.models.specs import COMPATIBLE
 
-FREE = Price(input=0, output=0)
 _TABLE_NAMES = {"openai-responses": "openai", "google-cloud": "google", "bedrock": "aws"}
 
 

@@ -32,17 +32,20 @@ class AnswerStream:
 
     def __init__(self, on_text: OnText, *, starts_in_reasoning: bool) -> None:
         self._on_text = on_text
-        self._starts_in_reasoning = starts_in_reasoning
         self._held = ""
         self._answering = False
+        self._reasoning = starts_in_reasoning
 
     def feed(self, text: str) -> None:
         if not self._answering:
             self._held += text
-            if self._starts_in_reasoning and not _CLOSING.search(self._held):
+            # Only the newest text is searched, or long reasoning would take quadratic time.
+            fresh = max(0, len(self._held) - len(text) - len("</thinking>"))
+            if self._reasoning and not _CLOSING.search(self._held, fresh):
                 return
             if "<thinking>".startswith(self._held.lstrip()):
                 return
+            self._reasoning = not _CLOSING.search(self._held)
             text = split_reasoning(self._held)[0]
         if text:
             self._answering = True

@@ -28,12 +28,9 @@ class RemoteModel:
         self._connection = connection
         self._adapter: Adapter | None = None
         self._preparing = asyncio.Lock()
-        self._price: list[Price | None] = []
 
     async def price(self) -> Price | None:
-        if not self._price:
-            self._price.append(await look_up_price(self._connection.endpoint, self._name))
-        return self._price[0]
+        return await look_up_price(self._connection.endpoint, self._name)
 
     async def prepare(self, on_download: OnDownload | None = None) -> None:
         await self._ready()

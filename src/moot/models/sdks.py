@@ -111,7 +111,8 @@ def _ollama(connection: Connection, name: str) -> Model:
     from pydantic_ai.providers.ollama import OllamaProvider
 
     provider = OllamaProvider(openai_client=_openai_client(connection))
-    return OllamaModel(name, provider=provider, profile=_chat_profile(supports_thinking=True))
+    profile = _chat_profile(supports_thinking=True, openai_supports_minimal_reasoning_effort=False)
+    return OllamaModel(name, provider=provider, profile=profile)
 
 
 def _anthropic(connection: Connection, name: str) -> Model:
@@ -147,7 +148,8 @@ def _other(connection: Connection, name: str) -> Model:
     if PROVIDERS[endpoint.provider].sdk is None and endpoint.key:
         arguments["http_client"] = connection.http
     provider = infer_provider_class(endpoint.provider)(**arguments)
-    if hasattr(provider.client, "max_retries"):
-        provider.client.max_retries = 0
     inferred: Any = infer_model(f"{endpoint.provider}:{name}", lambda _: provider)
-    return cast(Model, type(inferred)(name, provider=provider, profile=_chat_profile()))
+    model = type(inferred)(
+        name, provider=provider, profile=_chat_profile(), settings={"max_retries": 0}
+    )
+    return cast(Model, model)

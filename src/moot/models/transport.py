@@ -11,7 +11,8 @@ import httpx2
 from moot.models.endpoints import Endpoint, is_loopback
 from moot.models.odd_replies import straighten
 
-_CONNECT_SECONDS = 10.0
+# The caller puts one deadline on the whole attempt.
+_TIMEOUT = httpx2.Timeout(None, connect=10)
 _ONE_CONNECTION = httpx2.Limits(max_connections=1, keepalive_expiry=30)
 
 
@@ -20,11 +21,9 @@ class BrokenReply(httpx2.ReadError):
 
 
 def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
-    # The caller puts one deadline on the whole attempt. Redirects are not followed, as they
-    # would take the text, and some providers' keys, to a host that nobody seated.
-    return httpx2.AsyncClient(
-        transport=_Transport(endpoint), timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS)
-    )
+    # Redirects are not followed, as they would take the text, and some providers' keys, to a
+    # host that nobody seated.
+    return httpx2.AsyncClient(transport=_Transport(endpoint), timeout=_TIMEOUT)
 
 
 class _Transport(httpx2.AsyncBaseTransport):
@@ -45,6 +44,8 @@ class _Transport(httpx2.AsyncBaseTransport):
             request.headers.pop(name, None)
         if self._key and "authorization" in self._foreign_headers:
             request.headers["authorization"] = f"Bearer {self._key}"
+        # Google's SDK sets ten minutes for everything, connecting included.
+        request.extensions["timeout"] = _TIMEOUT.as_dict()
         lane = self._idle.pop() if self._idle else self._new_lane(request.url)
         try:
             response = await lane.handle_async_request(request)

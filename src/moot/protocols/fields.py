@@ -6,17 +6,16 @@ from typing import Any
 from moot.core import answers
 from moot.core.objections import hinted_objection
 from moot.core.question import Question
+from moot.core.schemas import INTEGER, NUMBER, can_enumerate
 from moot.core.settings import Settings
 from moot.core.statement import Claim
 from moot.engine.forms import STRING, Field, Probe, array, nullable, object_schema, one_of
 from moot.engine.speech import Point, Speech
 from moot.protocols import probes
 
-_LONGEST_ENUMERATED_OPTION = 100
-
 CONFIDENCE = Field(
     "confidence",
-    {"type": "number"},
+    NUMBER,
     "How likely it is that you are right, from 0 to 1.",
     answers.read_confidence,
 )
@@ -63,11 +62,11 @@ def word(
 
 def position(question: Question) -> Field:
     if question.kind == "number":
-        schema, hint = {"type": "number"}, "Your estimate, as one plain number."
+        schema, hint = NUMBER, "Your estimate, as one plain number."
     elif question.kind == "motion":
         schema = one_of(question.positions)
         hint = "FOR, AGAINST, CONDITIONAL (for, but only on your terms) or NEUTRAL."
-    elif all(_can_enumerate(option) for option in question.options):
+    elif can_enumerate(question.options):
         schema, hint = one_of(question.options), "The option that you choose, exactly as written."
     else:
         schema, hint = one_of(list(question.lettered)), "The letter of the option that you choose."
@@ -79,11 +78,6 @@ def position(question: Question) -> Field:
         required=True,
         probe=probes.number if question.kind == "number" else None,
     )
-
-
-def _can_enumerate(option: str) -> bool:
-    # OpenAI's strict mode refuses quotes and line breaks in an enum, and caps its total length.
-    return len(option) <= _LONGEST_ENUMERATED_OPTION and not set(option) & set('"\\\n\t')
 
 
 def answer(question: Question, hint: str, probe: Probe | None = None) -> list[Field]:
@@ -124,7 +118,7 @@ def _read_claims(value: object) -> list[Point]:
 def replies_to(ids: Sequence[int]) -> Field:
     return Field(
         "replies_to",
-        array({"type": "integer"}),
+        array(INTEGER),
         "The numbers of the claims that your statement answers.",
         lambda value: answers.read_ids(value, ids),
     )
@@ -135,7 +129,7 @@ def persuaded_by(claims: Sequence[tuple[str | None, Claim]]) -> Field:
     ids = [claim.id for _, claim in claims]
     return Field(
         "persuaded_by",
-        nullable({"type": "integer"}),
+        nullable(INTEGER),
         "The number of the claim that changed your mind, or null if none did.",
         lambda value: next(iter(answers.read_ids(value, ids)), None),
         probe=probes.taken_up(claims),

@@ -5,7 +5,7 @@ import pytest
 
 from moot.core.calls import Model, ModelError, Price
 from moot.models.embedded import EmbeddedModel
-from moot.models.embedded.server import available_cores
+from moot.models.embedded.launch import available_cores
 from moot.models.embedded.source import DEFAULT_REPOSITORY, Repository, choose_gguf, parse_source
 from moot.models.limits import Limits
 

@@ -1,6 +1,7 @@
 """Turn a checkpoint with SmolLM2's layout into a quantised GGUF file, without PyTorch."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ from typing import Any
 import gguf
 import numpy as np
 from gguf import GGMLQuantizationType as Quantisation
+from gguf.utility import LocalTensor
 from numpy.typing import NDArray
 
-from moot.models.embedded.safetensors import Tensor, tensors_in
+from moot.models.embedded.safetensors import tensors_in, values_of
 
 DESCRIPTION_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 # Four bits ruin a model with fewer parameters than this, and it is quick at eight.
@@ -53,7 +55,7 @@ def convert(
 ) -> str:
     """Write `target` and return the name of its quantisation. Progress is in bytes written."""
     tensors = _by_gguf_name(weights, checkpoint.config["num_hidden_layers"])
-    parameters = sum(tensor.count for tensor in tensors.values())
+    parameters = sum(math.prod(tensor.shape) for tensor in tensors.values())
     main = Quantisation.Q4_0 if parameters >= _SMALLEST_FOR_FOUR_BITS else Quantisation.Q8_0
     kinds = {name: _quantisation(name, tensor, main) for name, tensor in tensors.items()}
     with closing(gguf.GGUFWriter(target, "llama")) as writer:
@@ -64,14 +66,14 @@ def convert(
         done = total = 0
         for name, tensor in tensors.items():
             block, block_bytes = gguf.GGML_QUANT_SIZES[kinds[name]]
-            size = tensor.count // block * block_bytes
+            size = math.prod(tensor.shape) // block * block_bytes
             writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, kinds[name])
             total += size
         writer.write_header_to_file()
         writer.write_kv_data_to_file()
         writer.write_ti_data_to_file()
         for name, tensor in tensors.items():
-            values = _in_rotary_order(name, tensor.read(), checkpoint.config)
+            values = _in_rotary_order(name, values_of(tensor), checkpoint.config)
             packed = gguf.quantize(values, kinds[name])
             writer.write_tensor_data(packed)
             done += packed.nbytes
@@ -79,7 +81,7 @@ def convert(
     return main.name
 
 
-def _by_gguf_name(weights: Sequence[Path], layers: int) -> dict[str, Tensor]:
+def _by_gguf_name(weights: Sequence[Path], layers: int) -> dict[str, LocalTensor]:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, layers)
     tensors = {}
     for file in weights:
@@ -91,7 +93,7 @@ def _by_gguf_name(weights: Sequence[Path], layers: int) -> dict[str, Tensor]:
     return tensors
 
 
-def _quantisation(name: str, tensor: Tensor, main: Quantisation) -> Quantisation:
+def _quantisation(name: str, tensor: LocalTensor, main: Quantisation) -> Quantisation:
     block, _ = gguf.GGML_QUANT_SIZES[main]
     if len(tensor.shape) == 1 or tensor.shape[-1] % block:
         return Quantisation.F32

@@ -25,8 +25,10 @@ def fetch(repository: Repository, workshop: Path, report: OnDownload) -> tuple[l
             makers_gguf = Repository(f"{DEFAULT_REPOSITORY}-GGUF", repository.selector)
             return fetch(makers_gguf, workshop, report)
     listing = hub.list_files(repository.name)
-    # Half a file from one revision must never be continued from another.
-    folder = workshop / _file_name(listing.revision)
+    # Half a file from one revision must never be continued from another. The name is kept
+    # short, as Windows allows a path 260 characters.
+    revision = listing.revision[:12]
+    folder = workshop / _file_name(revision)
     folder.mkdir(parents=True, exist_ok=True)
     if shards := choose_gguf(repository, listing.files):
         files = [_download(listing.files[name], folder, report) for name in shards]
@@ -34,7 +36,7 @@ def fetch(repository: Repository, workshop: Path, report: OnDownload) -> tuple[l
     else:
         files = [folder / "converted.gguf"]
         quantisation = _convert(listing, files[0], report)
-    return files, f"{repository.name}@{listing.revision[:12]} {quantisation}"
+    return files, f"{repository.name}@{revision} {quantisation}"
 
 
 def _convert(listing: hub.Listing, target: Path, report: OnDownload) -> str:

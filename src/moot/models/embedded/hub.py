@@ -17,6 +17,7 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from moot.core.calls import ModelError
+from moot.models.endpoints import is_loopback
 
 OnBytes = Callable[[int, int | None], None]
 _CONNECT_SECONDS = 5
@@ -137,7 +138,7 @@ def _client(repository: str) -> Iterator[httpx2.Client]:
                 max(30, constants.HF_HUB_DOWNLOAD_TIMEOUT), connect=_CONNECT_SECONDS
             ),
             follow_redirects=True,
-            trust_env=_host() not in ("localhost", "127.0.0.1", "::1"),
+            trust_env=not is_loopback(_host()),
         ) as client:
             yield client
     except httpx2.HTTPStatusError as error:

@@ -1,49 +1,30 @@
-"""Read a safetensors file one tensor at a time. NumPy has no bfloat16, so libraries can't."""
+"""Read a safetensors file one tensor at a time, as float32: NumPy has no bfloat16."""
 
-import json
-import math
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 _STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
 
 
-@dataclass(frozen=True)
-class Tensor:
-    file: Path
-    offset: int
-    dtype: str
-    shape: tuple[int, ...]
-
-    @property
-    def count(self) -> int:
-        return math.prod(self.shape)
-
-    def read(self) -> NDArray[np.float32]:
-        raw = np.fromfile(self.file, _STORED_AS[self.dtype], self.count, offset=self.offset)
-        if self.dtype == "BF16":  # the upper half of a float32
-            raw = np.left_shift(raw, 16, dtype=np.uint32).view(np.float32)
-        return raw.astype(np.float32, copy=False).reshape(self.shape)
-
-
-def tensors_in(file: Path) -> dict[str, Tensor]:
+def tensors_in(file: Path) -> dict[str, LocalTensor]:
     """Raises ValueError if the file is damaged or already quantised."""
-    size = file.stat().st_size
-    with file.open("rb") as stream:
-        start = 8 + int.from_bytes(stream.read(8), "little")
-        if start > size:
-            raise ValueError(f"{file.name} is not a safetensors file")
-        header = json.loads(stream.read(start - 8))
-    header.pop("__metadata__", None)
-    tensors = {}
-    for name, entry in header.items():
-        begin, end = entry["data_offsets"]
-        if start + end > size:
+    size, tensors = file.stat().st_size, SafetensorsLocal(file).tensors
+    for name, tensor in tensors.items():
+        if tensor.data_range.offset + tensor.data_range.size > size:
             raise ValueError(f"{file.name} is cut short")
-        if entry["dtype"] not in _STORED_AS:
-            raise ValueError(f"{name} is stored as {entry['dtype']}")
-        tensors[name] = Tensor(file, start + begin, entry["dtype"], tuple(entry["shape"]))
+        if tensor.dtype not in _STORED_AS:
+            raise ValueError(f"{name} is stored as {tensor.dtype}")
     return tensors
+
+
+def values_of(tensor: LocalTensor) -> NDArray[np.float32]:
+    # Read, not mapped: Windows can't delete a file while it is mapped.
+    where = tensor.data_range
+    raw = np.fromfile(where.filename, np.uint8, where.size, offset=where.offset)
+    values = raw.view(_STORED_AS[tensor.dtype])
+    if tensor.dtype == "BF16":  # the upper half of a float32
+        values = np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
+    return values.astype(np.float32, copy=False).reshape(tensor.shape)
