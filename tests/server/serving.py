@@ -39,13 +39,18 @@ class Served:
 
 
 @asynccontextmanager
-async def service_of(models=None, limits=None, *, others=(), **flags):
+async def service_of(models=None, /, limits=None, *, others=(), for_workers=False, **flags):
     """Seats the models, and a chair. `others` exist, but only a moot.toml can seat them."""
     models = panel_of("FOR", "FOR", "FOR") if models is None else models
     seated = {"models": [m.spec for m in models], "chair": "test:chair"} if models else {}
     async with (
         Moot(models=[chair(), *models, *others]) as moot,
-        open_service(moot, {"judge": "rules"} | seated | flags, Limits(**limits or {})) as service,
+        open_service(
+            moot,
+            {"judge": "rules"} | seated | flags,
+            Limits(**limits or {}),
+            for_workers=for_workers,
+        ) as service,
     ):
         yield service
 

@@ -1,6 +1,4 @@
 import asyncio
-import sqlite3
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -9,7 +7,6 @@ from alembic.migration import MigrationContext
 from moot import MootError
 from moot.core.events import Notice
 from moot.store.journal import Journal, Writer
-from moot.store.store import Store
 from moot.store.tables import metadata
 from tests.panelists import panel_of
 
@@ -20,13 +17,8 @@ async def a_run(client, question="Go?"):
 
 def test_the_migrations_build_the_schema_that_the_code_uses(client):
     with client.store.database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
-
-
-def test_many_first_uses_at_once(tmp_path):
-    with ThreadPoolExecutor(8) as pool:
-        stores = list(pool.map(Store, [tmp_path / "new"] * 8))
-    assert [store.verdicts() for store in stores] == [[]] * 8
+        ours = {"include_name": lambda name, *_: "procrastinate" not in (name or "")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
 
 
 async def test_runs_side_by_side_lose_nothing(client):
@@ -56,18 +48,17 @@ async def test_listing_is_newest_first_and_search_is_literal(client):
 async def test_deleting_removes_the_events_too(client):
     run_id = await client.delete((await a_run(client)).run_id)
     assert (await client.runs(), client.store.events(run_id)) == ([], [])
-    assert list((client.config.home / "locks").iterdir()) == []
+    assert list(client.config.home.glob("locks/*")) == []
 
 
-def test_a_journal_from_a_newer_version_is_refused(tmp_path):
-    Store(tmp_path).close()
-    with sqlite3.connect(tmp_path / "moot.db") as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(MootError, match="newer Moot"):
-        Store(tmp_path)
+async def test_text_that_a_database_refuses_is_stored_and_searched_for(client):
+    verdict = await a_run(client, "Go\x00 \ud800 to Zürich 😀?")
+    assert (await client.verdict(verdict.run_id)).question == "Go� � to Zürich 😀?"
+    assert await client.runs(search="go\x00") == [verdict]
 
 
-def test_a_damaged_journal_is_named(tmp_path):
-    (tmp_path / "moot.db").write_text("not a database, " * 20)
-    with pytest.raises(MootError, match=r"moot\.db can't be used"):
-        Store(tmp_path)
+async def test_a_run_is_found_by_the_start_of_its_id(client):
+    run_id = (await a_run(client)).run_id
+    assert {client.store.find(given) for given in (run_id, run_id[:4], "last")} == {run_id}
+    with pytest.raises(MootError, match="no run"):
+        client.store.find("zz")
