@@ -7,6 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
+from moot.api.calibrated import calibration_in, under_calibration
+from moot.core.calibration import Calibration
 from moot.core.calls import Effort, Model
 from moot.core.documents import Document
 from moot.core.errors import InputError, unknown
@@ -53,6 +55,8 @@ class Options(TypedDict, total=False):
     sides: Literal["free", "assigned"]
     mode: Literal["autonomous", "supervised", "participatory"]
     tolerance: float
+    calibration: str | Path | Calibration
+    max_error: float
     seed: int
     budget: float
     max_calls: int
@@ -75,9 +79,17 @@ def models_given(options: Options) -> list[Model]:
 
 
 def prepare(
-    text: str, options: Options, config: Config, earlier: Sequence[Event] = ()
+    text: str,
+    options: Options,
+    config: Config,
+    earlier: Sequence[Event] = (),
+    *,
+    served: bool = False,
 ) -> tuple[RunStarted, tuple[str, ...]]:
-    """The run's start, and notices about its documents. `earlier` is the run that it follows."""
+    """The run's start, and its notices. `earlier` is the run that it follows.
+
+    When `served`, a calibration among the options is the operator's default, not the asker's wish.
+    """
     panel, settings = arrange(options, config, earlier)
     notices: list[str] = []
     given = options.get("documents", ())
@@ -110,6 +122,9 @@ def prepare(
         follows=earlier[0].run_id if earlier else None,
         moot_version=moot_version(),
     )
+    calibration = calibration_in(layers_for(options, config, earlier))
+    wished = bool(options.get("calibration")) and not served
+    start = under_calibration(start, calibration, notices.append, insist=wished)
     return start, tuple(notices)
 
 
@@ -126,6 +141,8 @@ def arrange(
         for name in sorted(options.keys() & _FOR_PERSONAS):
             flag = "quota" if name == "quotas" else name
             raise InputError(f"--{flag} applies to roundtables. Add: --protocol roundtable")
+    if settings.protocol in ("jury", "study") and options.keys() & {"calibration", "max_error"}:
+        raise InputError("A jury decides by its own rule. Leave out --calibration and --max-error.")
     if settings.seed is None:
         settings = settings.model_copy(update={"seed": secrets.randbelow(2**31)})
     panel = settle_panel(layers, settings.protocol, settings.seed or 0)
@@ -187,7 +204,7 @@ def _flags(options: Options) -> Layer:
         raise unknown("setting", name, [*Layer.model_fields, *_ABOUT_THE_QUESTION])
     if not isinstance(values.get("models", ""), str):
         values["models"] = [_spec(model) for model in values["models"]]
-    for name in values.keys() & {"chair", "judge", "panel", "personas"}:
+    for name in values.keys() & {"chair", "judge", "panel", "personas", "calibration"}:
         values[name] = _spec(values[name])
     return validated(Layer, values)
 
@@ -202,7 +219,7 @@ def _inherited(earlier: Sequence[Event]) -> Layer:
     settings = settings_of(earlier).model_dump(
         exclude_defaults=True, exclude={"seed", "tolerance", "sides"}
     )
-    return validated(Layer, settings | dict(panel))
+    return validated(Layer, settings | dict(panel) | {"calibration": start_of(earlier).calibration})
 
 
 def _exchange(earlier: Sequence[Event]) -> Exchange:

@@ -7,6 +7,7 @@ from moot.core.errors import InputError, unknown
 from moot.core.events import Event, JudgeFailed, RunStarted
 from moot.core.history import of_type, settings_of, start_of, verdict_of
 from moot.core.panel import Member, Panel
+from moot.inputs.calibrations import seated
 
 
 def prepare_retry(
@@ -19,10 +20,13 @@ def prepare_retry(
         raise InputError(f"No seat failed in run {verdict.run_id}, so there is none to retry.")
     if swap and earlier.study:
         raise InputError("A study's seats can't be swapped. Start it again with other models.")
+    panel = _swapped(earlier.panel, swap)
+    models = [member.model for member in panel.members]
     return RunStarted(
         question=earlier.question,
         study=earlier.study,
-        panel=_swapped(earlier.panel, swap),
+        panel=panel,
+        calibration=earlier.calibration and seated(earlier.calibration, models),
         settings=changed(settings_of(events), settings),
         follows=earlier.follows,
         retries=verdict.run_id,

@@ -6,18 +6,16 @@ from typing import Annotated
 import typer
 
 from moot.cli.flags import (
-    AsEvents,
-    AsJson,
     Budget,
     DryRun,
     LocalOnly,
     MaxCalls,
+    OutputFlags,
     PanelFlags,
-    Quiet,
     RunId,
-    Strict,
     Timeout,
     pairs,
+    with_output_flags,
     with_panel_flags,
 )
 
@@ -26,7 +24,9 @@ commands = typer.Typer()
 
 @commands.command()
 @with_panel_flags
+@with_output_flags
 def ask(
+    output_flags: OutputFlags,
     panel_flags: PanelFlags,
     question: Annotated[str, typer.Argument(help='What to decide. "-" reads standard input.')],
     option: Annotated[
@@ -54,13 +54,9 @@ def ask(
         typer.Option(metavar="NAME", help="For a debate: autonomous, supervised or participatory."),
     ] = None,
     dry_run: DryRun = False,
-    as_json: AsJson = False,
-    as_events: AsEvents = False,
-    strict: Strict = False,
-    quiet: Quiet = False,
 ) -> None:
     """Put a question to a panel."""
-    from moot.cli.session import Output, call, deliberate, report
+    from moot.cli.session import call, deliberate, report
     from moot.inputs.text import MAX_TEXT_BYTES, decode
     from moot.reports.plan import plan_blocks
 
@@ -79,14 +75,16 @@ def ask(
     )
     if dry_run:
         plan = call(lambda moot: moot.plan(question, **options))
-        report(plan, plan_blocks(plan), as_json)
+        report(plan, plan_blocks(plan), output_flags.as_json)
     else:
-        output = Output(as_json, as_events, strict, quiet)
+        output = output_flags.output()
         deliberate(lambda moot, listener: moot.start(question, options, listener), output)
 
 
 @commands.command()
+@with_output_flags
 def resume(
+    output_flags: OutputFlags,
     run: RunId,
     retry_failed: Annotated[
         bool, typer.Option("--retry-failed", help="Ask the failed seats again, in a linked run.")
@@ -99,15 +97,11 @@ def resume(
     max_calls: MaxCalls = None,
     timeout: Timeout = None,
     local_only: LocalOnly = False,
-    as_json: AsJson = False,
-    as_events: AsEvents = False,
-    strict: Strict = False,
-    quiet: Quiet = False,
 ) -> None:
     """Finish a run that was interrupted or cut short. No finished call is repeated."""
-    from moot.cli.session import Output, deliberate
+    from moot.cli.session import deliberate
 
-    output = Output(as_json, as_events, strict, quiet)
+    output = output_flags.output()
     limits = {
         "budget": budget,
         "max_calls": max_calls,
@@ -122,7 +116,9 @@ def resume(
 
 
 @commands.command()
+@with_output_flags
 def say(
+    output_flags: OutputFlags,
     run: RunId,
     text: Annotated[str, typer.Argument(help="Your words. @Name addresses one member.")] = "",
     steelman: Annotated[
@@ -135,16 +131,12 @@ def say(
         str | None, typer.Option(metavar="POINT", help="Require agreement on this first.")
     ] = None,
     end: Annotated[bool, typer.Option("--end", help="Go to the closing ballot.")] = False,
-    as_json: AsJson = False,
-    as_events: AsEvents = False,
-    strict: Strict = False,
-    quiet: Quiet = False,
 ) -> None:
     """Speak in a paused debate, and let it go on."""
-    from moot.cli.session import Output, call, deliberate
+    from moot.cli.session import call, deliberate
     from moot.core.events import Demand
 
-    output = Output(as_json, as_events, strict, quiet)
+    output = output_flags.output()
     said: list[tuple[Demand, str]] = [("steelman", text)] if steelman else []
     said += [("compare", text)] if compare else []
     said += [("say", text)] if text and not said else []

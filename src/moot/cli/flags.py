@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -12,6 +12,9 @@ from moot.core.errors import InputError
 
 if TYPE_CHECKING:
     from moot.api.options import Options
+    from moot.cli.session import Output
+
+Command = Callable[..., None]
 
 
 def _flag(name: str, metavar: str | None, help: str) -> Any:
@@ -38,7 +41,9 @@ LocalOnly = Annotated[bool, _flag("--local-only", None, "Refuse any model off th
 class PanelFlags:
     protocol: Annotated[
         str | None,
-        _flag("--protocol", "NAME", "council (the default), delphi, vote, debate or roundtable."),
+        _flag(
+            "--protocol", "NAME", "council (the default), delphi, vote, auto, debate or roundtable."
+        ),
     ] = None
     models: Annotated[
         list[str] | None,
@@ -66,6 +71,12 @@ class PanelFlags:
     max_statements: Annotated[
         int | None, _flag("--max-statements", "N", "Most after the openings.")
     ] = None
+    calibration: Annotated[
+        str | None, _flag("--calibration", "FILE", "Decide by what `moot calibrate` learned.")
+    ] = None
+    max_error: Annotated[
+        float | None, _flag("--max-error", "RATE", "Escalate what can't be held under this rate.")
+    ] = None
     seed: Annotated[int | None, _flag("--seed", "N", "Fixes shuffles and draws.")] = None
     settings: Annotated[
         list[str] | None, _flag("--set", "NAME=VALUE", "Any setting. See: moot settings")
@@ -80,6 +91,19 @@ class PanelFlags:
         return cast("Options", {k: v for k, v in given.items() if v is not None and v is not False})
 
 
+@dataclass(frozen=True)
+class OutputFlags:
+    as_json: AsJson = False
+    as_events: AsEvents = False
+    strict: Strict = False
+    quiet: Quiet = False
+
+    def output(self) -> "Output":
+        from moot.cli.session import Output
+
+        return Output(**vars(self))
+
+
 def pairs(items: list[str] | None, form: str) -> dict[str, str]:
     found = {}
     for item in items or ():
@@ -90,17 +114,28 @@ def pairs(items: list[str] | None, form: str) -> dict[str, str]:
     return found
 
 
-def with_panel_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Spread a command's `panel_flags` parameter into the flags that it stands for."""
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "panel_flags"]
-    shared = inspect.signature(PanelFlags).parameters.values()
+def _spread(name: str, group: type) -> Callable[[Command], Command]:
+    """Spread a command's parameter into the flags that it stands for.
 
-    @wraps(command)
-    def run(**given: Any) -> None:
-        flags = PanelFlags(**{field.name: given.pop(field.name) for field in fields(PanelFlags)})
-        command(panel_flags=flags, **given)
+    A flag that the command declares itself is left out of the group.
+    """
 
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    def decorate(command: Command) -> Command:
+        own = {n: p for n, p in inspect.signature(command).parameters.items() if n != name}
+        shared = {n: p for n, p in inspect.signature(group).parameters.items() if n not in own}
+
+        @wraps(command)
+        def run(**given: Any) -> None:
+            flags = group(**{flag: given.pop(flag) for flag in shared})
+            command(**given, **{name: flags})
+
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (own | shared).values()]
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+with_panel_flags = _spread("panel_flags", PanelFlags)
+with_output_flags = _spread("output_flags", OutputFlags)

@@ -1,4 +1,4 @@
-"""95% intervals for the small samples that a study has."""
+"""95% intervals that hold on small samples."""
 
 from collections.abc import Sequence
 from math import inf, sqrt
@@ -17,7 +17,7 @@ class Interval(Record):
     """The bounds are None where one observation can't give any."""
 
 
-def proportion(hits: int, trials: int) -> Interval:
+def proportion(hits: float, trials: int) -> Interval:
     """Wilson's score interval."""
     share, pull = hits / trials, _Z**2 / trials
     centre = (share + pull / 2) / (1 + pull)
@@ -26,14 +26,19 @@ def proportion(hits: int, trials: int) -> Interval:
 
 
 def paired_proportions(pairs: Sequence[tuple[bool, bool]]) -> Interval:
-    """The second's rate less the first's, with Agresti and Min's interval.
+    """The second's rate less the first's."""
+    return paired_scores([second - first for first, second in pairs])
+
+
+def paired_scores(changes: Sequence[float]) -> Interval:
+    """The mean of changes between -1 and 1, with Agresti and Min's interval.
 
     Half an observation is added to each cell, so that pairs which all agree still leave doubt.
     """
-    gained, lost, count = pairs.count((False, True)), pairs.count((True, False)), len(pairs) + 2
-    centre = (gained - lost) / count
-    margin = _Z * sqrt(gained + lost + 1 - (gained - lost) ** 2 / count) / count
-    return _rounded((gained - lost) / len(pairs), max(-1, centre - margin), min(1, centre + margin))
+    net, count = sum(changes), len(changes) + 2
+    centre = net / count
+    margin = _Z * sqrt(sum(change**2 for change in changes) + 1 - net**2 / count) / count
+    return _rounded(net / len(changes), max(-1, centre - margin), min(1, centre + margin))
 
 
 def mean(values: Sequence[float], floor: float = -inf) -> Interval:

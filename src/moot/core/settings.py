@@ -63,6 +63,12 @@ class Settings(Thresholds):
     majority: float = Field(
         2 / 3, gt=0.5, le=1, description="Share of the seats that an answer needs."
     )
+    max_error: float | None = Field(
+        None, gt=0, lt=1, description="With a calibration: most errors among decided questions."
+    )
+    min_confidence: float = Field(
+        0.5, ge=0, le=1, description="The calibrated confidence that decides, without `max_error`."
+    )
     lost_share: float = Field(
         0.5, gt=0, le=1, description="Losing this share of the seats calls for a person."
     )

@@ -23,8 +23,10 @@ def outcome_sentence(verdict: Verdict, seats: int) -> str:
     if verdict.final_vote and verdict.answer is None:
         return f"No answer carried. Of {seats} seats: {votes_in_words(verdict.final_vote)}."
     if verdict.final_vote:
-        backers = verdict.final_vote[str(verdict.answer)]
-        return f"The panel's answer is {verdict.answer}, with {backers} of {seats} seats."
+        answer = verdict.answer
+        answer = answer if isinstance(answer, str) else format_number(answer or 0)
+        among = f"the {seats - len(verdict.unasked)} asked" if verdict.unasked else f"{seats} seats"
+        return f"The panel's answer is {answer}, with {verdict.final_vote[answer]} of {among}."
     if not verdict.ranking:
         return "Only one member answered." if verdict.answer else "No answer was chosen."
     top = verdict.ranking[0]
@@ -33,6 +35,22 @@ def outcome_sentence(verdict: Verdict, seats: int) -> str:
         tied = sum(place.place == 1 for place in verdict.ranking)
         return f"{tied} answers tied for first place. The one given is {accepted}."
     return f"The top-ranked answer is {accepted}."
+
+
+def confidence_sentence(verdict: Verdict) -> str:
+    """Empty where there is no confidence, or the answer is a person's."""
+    if verdict.confidence is None or verdict.decision:
+        return ""
+    if verdict.confidence_kind == "uncalibrated":
+        return (
+            f"Confidence {verdict.confidence:.0%}, uncalibrated: "
+            "a share of the seats, and not a chance of being right."
+        )
+    told = f"Confidence {min(verdict.confidence, 0.99):.0%}, calibrated on labelled questions."
+    if verdict.max_error and verdict.status == "decided":
+        bound = f"{verdict.max_error * 100:g}%"
+        told += f" With 95% confidence, under {bound} of the answers decided so are wrong."
+    return told
 
 
 def summary(text: str, escalations: Sequence[Escalation], options: Sequence[DecisionOption]) -> str:
@@ -56,7 +74,7 @@ def fallback_options(verdict: Verdict, seats: int) -> list[DecisionOption]:
     """Two or three options, drawn from what the members said."""
     camps = _camps(verdict)
     causes = {escalation.cause for escalation in verdict.escalations}
-    room = 3 if causes == {"split"} and len(camps) > 1 else 2
+    room = 3 if causes <= {"split", "confidence"} and len(camps) > 1 else 2
     options = [_back(camp, camps, verdict, seats) for camp in camps[:room]]
     if len(options) < room and len(options) > 1:
         return options

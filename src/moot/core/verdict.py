@@ -29,6 +29,9 @@ StopReason = Literal[
 ]
 
 
+ConfidenceKind = Literal["calibrated", "uncalibrated"]
+
+
 class Usage(Record):
     """Costs are in US dollars. `cost` is None if any call's cost is unknown."""
 
@@ -70,7 +73,7 @@ class Objection(Record):
 class Escalation(Record):
     """One reason why a person must decide."""
 
-    cause: Literal["split", "objection", "lost_seats", "budget", "hung"]
+    cause: Literal["split", "objection", "lost_seats", "budget", "hung", "confidence"]
     text: Text
 
 
@@ -133,6 +136,13 @@ class Verdict(Record):
     failures: tuple[Failure, ...] = ()
     usage: Usage = Usage()
 
+    confidence: float | None = None
+    """Calibrated: the chance that `answer` is right. Uncalibrated: its share of the seats."""
+    confidence_kind: ConfidenceKind = "uncalibrated"
+    max_error: float | None = None
+    """The error rate that the run was held to."""
+    unasked: tuple[Text, ...] = ()
+    """Seats that `auto` had no need of."""
     question: Text = ""
     kind: Kind = "open"
     seats: int = 0

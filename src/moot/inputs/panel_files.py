@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from moot.core.calibration import Calibration
 from moot.core.calls import Price
 from moot.core.errors import InputError, unknown
 from moot.core.panel import MAX_SEATS, Member, SeatSettings
@@ -46,6 +47,8 @@ class Layer(Settings):
     personas: str | tuple[Persona, ...] = ()
     """The pool to draw from, or the file that holds it."""
     quotas: tuple[str, ...] = ()
+    calibration: str | Calibration | None = None
+    """What `moot calibrate` learned, or the file that holds it."""
     prices: dict[str, Price] = Field(default_factory=dict)
 
     @field_validator("models", mode="before")
@@ -92,7 +95,7 @@ def _load_templates(layer: Layer, source: Path) -> Layer:
 
 
 def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
-    """A template that ends in .j2, or a file of personas, lies beside the file that names it."""
+    """A .j2 template, a calibration or a file of personas lies beside the file that names it."""
 
     def text(template: str) -> str:
         if "\n" in template or not template.endswith(".j2"):
@@ -106,8 +109,9 @@ def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
         templates = {name: text(template) for name, template in seat.templates.items()}
         return seat.model_copy(update={"templates": templates})
 
-    pool = layer.personas
+    pool, learned = layer.personas, layer.calibration
     return {
+        "calibration": str(source.parent / learned) if isinstance(learned, str) else learned,
         "members": tuple(map(load, layer.members)),
         "chair": layer.chair and load(layer.chair),
         "personas": str(source.parent / pool)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import cycle, islice
 
 from moot.core.errors import InputError
@@ -17,7 +18,7 @@ DEFAULT_MODEL = "local"
 DEFAULT_SEATS = 3
 DEFAULT_PERSONAS = 6
 # Members of these never learn each other's names, so a seat can go by its model's.
-_ANONYMOUS_PROTOCOLS = ("council", "delphi", "vote")
+_ANONYMOUS_PROTOCOLS = ("council", "delphi", "vote", "auto")
 _NAMES = """
 Ana Ben Cleo Dario Eva Farid Greta Hugo Ines Jonas Kira Leo Mara Nico Olga Pavel Quinn Rosa Sami
 Tara Uma Viktor Wanda Xavi Yara Zeno
@@ -37,37 +38,31 @@ def settle_settings(layers: Sequence[Layer]) -> Settings:
     return validated(Settings, values)
 
 
+@dataclass(frozen=True)
+class _Sources:
+    """What the layers say of who sits."""
+
+    chosen: int
+    """The layer that names the models, or one past the last."""
+    models: list[SeatEntry]
+    entries: Sequence[SeatEntry]
+    own_models: bool
+    """Whether the entries come from that layer, and so keep the models that they name."""
+    seats: int | None
+
+
 def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel:
-    chosen = next((i for i, layer in enumerate(layers) if _models_of(layer)), len(layers))
-    # A chair from a weaker layer is ignored: `--model local` must not reach a paid chair.
-    deciding = layers[: chosen + 1]
-    source = deciding[-1] if chosen < len(layers) else Layer()
-    # The seats of a panel that a flag names outlast a change of models.
-    casts = layers[: max(chosen + 1, 2 if layers[0].panel else 1)]
-    entries = next((layer.members for layer in casts if layer.members), ())
-    models = _models_of(source)
-    seats = next((layer.seats for layer in casts if layer.seats), None)
-    count = seats or len(entries) or len(models) or DEFAULT_SEATS
-    pool = own_pool(layers) if protocol in IN_CHARACTER else ()
-    quotas = next((layer.quotas for layer in layers if layer.quotas), ())
-    if protocol in IN_CHARACTER and not seats:
-        # A file that fits a table is seated whole. So is a panel that was chosen for this run.
-        whole = len(pool) if len(pool) <= (DEFAULT_PERSONAS if quotas else MAX_SEATS) else 0
-        meant = chosen == 0 or layers[0].panel or any(entry.persona for entry in entries)
-        listed = count if entries or len(models) > 1 else 0
-        count = whole or (meant and listed) or max(listed, DEFAULT_PERSONAS)
-    if count < len(models):
-        raise InputError(f"{len(models)} models don't fit in {count} seats. Raise --seats.")
-    dealt = cycle(models or [SeatEntry(model=DEFAULT_MODEL)])
-    seated = [
-        entry if entry.model and entries is source.members else _with_model(entry, next(dealt))
-        for entry in _fill(entries, count)
-    ]
+    sources = _sources(layers)
     if protocol in IN_CHARACTER:
+        pool = own_pool(layers)
+        quotas = next((layer.quotas for layer in layers if layer.quotas), ())
+        seated = _deal(sources, _table_size(layers, sources, len(pool), bool(quotas)))
         seated = _with_personas(seated, pool, quotas, seed, jurors=protocol != "roundtable")
-    chair = next((layer.chair for layer in deciding if layer.chair), None) or SeatEntry()
-    if not chair.model:
-        chair = _with_model(chair, seated[0])
+    else:
+        count = sources.seats or len(sources.entries) or len(sources.models) or DEFAULT_SEATS
+        seated = _deal(sources, count)
+    # A chair from a weaker layer is ignored: `--model local` must not reach a paid chair.
+    chair = _chair(layers[: sources.chosen + 1], seated[0])
     prices = {spec: price for layer in reversed(layers) for spec, price in layer.prices.items()}
 
     def member(entry: SeatEntry, name: str) -> Member:
@@ -79,6 +74,41 @@ def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel
     members = list(map(member, _with_perspectives(seated), names))
     panel = {"members": members, "chair": member(chair, chair.name or "Chair"), "judge": judge}
     return validated(Panel, panel)
+
+
+def _sources(layers: Sequence[Layer]) -> _Sources:
+    chosen = next((i for i, layer in enumerate(layers) if _models_of(layer)), len(layers))
+    source = layers[chosen] if chosen < len(layers) else Layer()
+    # The seats of a panel that a flag names outlast a change of models.
+    casts = layers[: max(chosen + 1, 2 if layers[0].panel else 1)]
+    entries = next((layer.members for layer in casts if layer.members), ())
+    seats = next((layer.seats for layer in casts if layer.seats), None)
+    return _Sources(chosen, _models_of(source), entries, entries is source.members, seats)
+
+
+def _table_size(layers: Sequence[Layer], sources: _Sources, pool: int, quotas: bool) -> int:
+    """A file that fits a table is seated whole. So is a panel that was chosen for this run."""
+    entries, models = sources.entries, sources.models
+    whole = pool if pool <= (DEFAULT_PERSONAS if quotas else MAX_SEATS) else 0
+    meant = sources.chosen == 0 or layers[0].panel or any(entry.persona for entry in entries)
+    listed = len(entries) or (len(models) if len(models) > 1 else 0)
+    return sources.seats or whole or (listed if meant else 0) or max(listed, DEFAULT_PERSONAS)
+
+
+def _deal(sources: _Sources, count: int) -> list[SeatEntry]:
+    """So many seats, each with a model."""
+    if count < len(sources.models):
+        raise InputError(f"{len(sources.models)} models don't fit in {count} seats. Raise --seats.")
+    dealt = cycle(sources.models or [SeatEntry(model=DEFAULT_MODEL)])
+    return [
+        entry if entry.model and sources.own_models else _with_model(entry, next(dealt))
+        for entry in _fill(sources.entries, count)
+    ]
+
+
+def _chair(layers: Sequence[Layer], first_seat: SeatEntry) -> SeatEntry:
+    chair = next((layer.chair for layer in layers if layer.chair), None) or SeatEntry()
+    return chair if chair.model else _with_model(chair, first_seat)
 
 
 def own_pool(layers: Sequence[Layer]) -> tuple[Persona, ...]:

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from moot.core.events import BallotCast, MemberFailed, Move, QuoteChecked, StatementMade
+from moot.core.adaptive import Rule, calibrated_rule, plain_rule
+from moot.core.events import BallotCast, MemberFailed, Move, QuoteChecked, RunStarted, StatementMade
 from moot.core.history import of_type
+from moot.core.personas import IN_CHARACTER
 from moot.core.question import CONDITIONAL
 from moot.core.statement import Statement
 from moot.core.tally import tally
@@ -45,11 +47,29 @@ async def count(
         lost=lost,
         same_terms=await _same_terms(chamber, [s for s in latest if s.speaker not in lost]),
         out_of_budget=chamber.out_of_budget,
+        unasked=unasked(chamber) if chamber.settings.protocol == "auto" else (),
+        rule=rule_of(chamber.start) if chamber.start.calibration else None,
     )
+    if chamber.settings.protocol in IN_CHARACTER:
+        # Invented people have views, and no answer to be right about.
+        verdict = verdict.model_copy(update={"confidence": None})
     quotes = tuple(event.quote for event in of_type(QuoteChecked, chamber.events))
     return verdict.model_copy(
         update={"stop_detail": verdict.stop_detail or detail, "quotes": quotes}
     )
+
+
+def rule_of(start: RunStarted) -> Rule:
+    """How the run's blind answers are weighed."""
+    if not start.calibration:
+        return plain_rule(start.panel.weights, start.settings)
+    seats, adaptive = list(start.panel.weights), start.settings.protocol == "auto"
+    return calibrated_rule(start.calibration, seats, start.settings, adaptive=adaptive)
+
+
+def unasked(chamber: Chamber) -> list[str]:
+    heard = {s.speaker for s in chamber.statements} | {f.member for f in chamber.failures}
+    return [member.name for member in chamber.panel.members if member.name not in heard]
 
 
 def _journey(chamber: Chamber, said: Sequence[Statement]) -> Journey:

@@ -50,13 +50,18 @@ async def delphi(chamber: Chamber) -> Verdict:
         await answer_alone(chamber)
         if chamber.settings.delphi_when == "differ" and await all_agree(chamber):
             detail = "The first answers agreed, so there was no reflection."
-        elif len(chamber.present) > 1:
-            for round in rounds(chamber.settings):
-                if not await reflect(chamber, round):
-                    detail = f"Nobody moved in round {round}."
-                    break
+        else:
+            detail = await deliberate(chamber)
         await rank(chamber)
     return await write_up(chamber, await count(chamber, detail))
+
+
+async def deliberate(chamber: Chamber) -> str:
+    """The rounds of reflection. Returns why they ended, if it was because nobody moved."""
+    for round in rounds(chamber.settings) if len(chamber.present) > 1 else ():
+        if not await reflect(chamber, round):
+            return f"Nobody moved in round {round}."
+    return ""
 
 
 async def all_agree(chamber: Chamber) -> bool:

@@ -1,5 +1,6 @@
 """The blind first answer, with which every protocol opens."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
@@ -17,11 +18,15 @@ _OBJECTION = replace(
 )
 
 
-async def answer_alone(chamber: Chamber) -> list[Statement]:
-    """No member sees another's answer. On an open question it is plain Markdown."""
+async def answer_alone(chamber: Chamber, names: Collection[str] | None = None) -> list[Statement]:
+    """No member sees another's answer. On an open question it is plain Markdown.
+
+    `names` are the members to ask, if not all.
+    """
     parts = fields.answer(chamber.question, "Your reasoning, ending in your answer.")
     if chamber.question.kind != "open":
         parts.append(_OBJECTION)
     form = Form(parts, partial(fields.speech, chamber.settings))
-    asks = [Ask(member, PROMPTS["answer"], form) for member in chamber.panel.members]
+    members = [m for m in chamber.panel.members if names is None or m.name in names]
+    asks = [Ask(member, PROMPTS["answer"], form) for member in members]
     return await chamber.record("answer", await chamber.ask("answer", asks), round=0)

@@ -9,9 +9,9 @@ from moot.core.errors import unknown
 from moot.engine.chamber import Protocol
 from moot.moderator import MONITORS, Monitor
 
-BUILT_IN = ("council", "delphi", "vote", "debate", "roundtable")
-# These start from a case or an earlier run, not from a bare question, so they are not listed.
-_UNLISTED = {"jury": "jury", "study": "jury", "interview": "interview"}
+BUILT_IN = ("council", "delphi", "vote", "auto", "debate", "roundtable")
+# These start from a case, an earlier run or a file, not a bare question, so they are not listed.
+_UNLISTED = {"jury": "jury", "study": "jury", "interview": "interview", "evaluation": "evaluation"}
 
 
 @cache

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from moot.core.cases import CAVEAT
 from moot.core.personas import IN_CHARACTER
-from moot.core.summaries import HEADLINE, outcome_sentence
+from moot.core.summaries import HEADLINE, confidence_sentence, outcome_sentence
 from moot.core.text import shorten
 from moot.core.verdict import Journey, Verdict
 from moot.reports.blocks import Block, Heading, Paragraph, Quotation, Table, section
@@ -62,6 +62,8 @@ def _outcome(verdict: Verdict) -> list[Block]:
         blocks.append(Paragraph(HEADLINE, "warning"))
     else:
         return [Paragraph(f"{verdict.status.upper()}. {verdict.summary}".strip(), "warning")]
+    if confidence := confidence_sentence(verdict):
+        blocks.append(Paragraph(confidence))
     text = verdict.summary.removeprefix(HEADLINE).removesuffix(CAVEAT).strip()
     if verdict.written_by == "code" and not verdict.escalations and not verdict.decision:
         text = text.removeprefix(outcome_sentence(verdict, verdict.seats)).strip()
@@ -80,9 +82,12 @@ def _votes(verdict: Verdict) -> list[Block]:
         return []
     answers = dict.fromkeys([*verdict.final_vote, *verdict.first_vote])
     rows = [[answer, *(str(vote.get(answer, 0)) for vote in votes)] for answer in answers]
-    missing = [verdict.seats - sum(vote.values()) for vote in votes]
+    unasked = len(verdict.unasked)
+    missing = [verdict.seats - unasked - sum(vote.values()) for vote in votes]
     if any(missing):
         rows.append(["(no vote)", *map(str, missing)])
+    if unasked:
+        rows.append(["(not asked)", str(unasked), str(unasked)])
     return [Heading("Votes"), Table(["Answer", "First, blind", "Final"], rows)]
 
 

@@ -78,7 +78,7 @@ def _question(
     options = offer.options(request, request.protocol)
     options["documents"] = documents
     earlier = _events(moot, request.follow) if request.follow else []
-    start, notices = prepare(request.question, options, moot.config, earlier)
+    start, notices = prepare(request.question, options, moot.config, earlier, served=True)
     if request.personas:
         offer.limits.check("seats", len(start.panel.members))
     if history:
@@ -97,6 +97,8 @@ def _jury(
 
     offer.limits.check("juries", request.juries)
     options: dict[str, Any] = dict(offer.options(request))
+    for name in ("calibration", "max_error"):
+        options.pop(name, None)  # A jury decides by its own rule.
     if not request.seats:
         options.pop("seats", None)  # The operator's number of seats is not meant for a jury.
     options |= request.model_dump(

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
-from moot.api.options import Options, arrange
+from moot.api.calibrated import calibration_in, check_calibration
+from moot.api.options import Options, arrange, layers_for
 from moot.core.errors import InputError, unknown
 from moot.core.events import RunStarted
 from moot.core.panel import Member, Panel
@@ -42,8 +43,14 @@ class Offer:
     def __init__(self, config: Config, flags: Options, limits: Limits) -> None:
         """`flags` are the operator's. With the config, they give the default panel and the caps."""
         self.limits = limits
-        self.flags = flags
         self.default_panel, self.settings = arrange(flags, config)
+        if calibration := calibration_in(layers_for(flags, config)):
+            flags = {
+                **flags,
+                "calibration": calibration,
+            }  # Read once, whatever becomes of the file.
+        check_calibration(calibration, self.default_panel, self.settings)
+        self.flags = flags
         self.protocols = protocol_names()
         own = config.from_file.panels
         self._layers = {name: find_panel(name, own) for name in (*own, *preset_names())}

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from moot.core.base import Text
+from moot.core.calibration import Calibration
 from moot.core.events.base import BaseEvent
 from moot.core.panel import Panel
 from moot.core.question import Question
@@ -19,6 +20,7 @@ class RunStarted(BaseEvent):
     panel: Panel
     settings: Settings
     study: Study | None = None
+    calibration: Calibration | None = None
     follows: str | None = None
     retries: str | None = None
     part_of: str | None = None

@@ -12,8 +12,11 @@ from moot.reports.html.view import RunView
 
 
 def to_html(events: Sequence[Event]) -> str:
+    return standalone("export.html", run=RunView(events, linked=False))
+
+
+def standalone(name: str, **variables: object) -> str:
     digest = b64encode(sha256(stylesheet().encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    template = environment().get_template("export.html")
-    run = RunView(events, linked=False)
-    return template.render(run=run, styles=Markup(stylesheet()), policy=policy)
+    template = environment().get_template(name)
+    return template.render(styles=Markup(stylesheet()), policy=policy, **variables)

@@ -84,7 +84,9 @@ class Flow:
                 return []
             case events.StageStarted(stage=stage):
                 # Each turn of a discussion is a stage, and the write-up is shown as the verdict.
-                silent = stage == "write_up" or stage == self._stage == "discussion"
+                # `auto` takes its blind answers in several stages.
+                again = stage == self._stage and stage in ("discussion", "answer")
+                silent = stage == "write_up" or again
                 self._stage = stage
                 return [] if silent else [Heading(stage_title(stage, event.round))]
             case events.QuestionTakenUp():

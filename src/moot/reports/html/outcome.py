@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from moot.core.cases import CAVEAT
-from moot.core.summaries import HEADLINE, outcome_sentence, summary
+from moot.core.summaries import HEADLINE, confidence_sentence, outcome_sentence, summary
 from moot.core.verdict import Verdict
 from moot.core.voting import format_number
 
@@ -30,6 +30,7 @@ class Outcome:
     answer: str
     """Short enough for a headline, or empty."""
     count: str
+    confidence: str
     write_up: str
     long_answer: str
     """An open question's answer, where the write-up is not that already."""
@@ -49,6 +50,7 @@ def outcome_of(verdict: Verdict) -> Outcome:
     return Outcome(
         answer=short_answer(verdict),
         count=count,
+        confidence=confidence_sentence(verdict),
         write_up=_write_up(verdict).removeprefix(count).strip(),
         long_answer=_long_answer(verdict),
         votes=[] if verdict.estimate else _votes(verdict),
@@ -88,5 +90,6 @@ def _write_up(verdict: Verdict) -> str:
 def _votes(verdict: Verdict) -> list[VoteRow]:
     first, final = verdict.first_vote, verdict.final_vote
     rows = [VoteRow(each, first.get(each, 0), final.get(each, 0)) for each in final | first]
-    missing = [max(0, verdict.seats - sum(vote.values())) for vote in (first, final)]
+    asked = verdict.seats - len(verdict.unasked)
+    missing = [max(0, asked - sum(vote.values())) for vote in (first, final)]
     return [*rows, VoteRow(None, *missing)] if rows and any(missing) else rows

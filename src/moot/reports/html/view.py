@@ -16,7 +16,7 @@ from moot.reports.html.stances import Step, steps_of
 from moot.reports.jury import jury_blocks
 from moot.reports.verdict import verdict_blocks
 
-_TOLD_BY_TABS = ("council", "delphi", "vote")
+_TOLD_BY_TABS = ("council", "delphi", "vote", "auto")
 
 
 class RunView:

@@ -5,6 +5,7 @@ PROTOCOLS = {
     "council": "Members answer alone, then rank each other's answers unnamed.",
     "delphi": "As a council, but each first reads the others, and revises or affirms.",
     "vote": "One blind vote. The quickest and the cheapest.",
+    "auto": "Asks only as many as it takes, and deliberates only if the vote stays close.",
     "debate": "Rounds of argument under a moderator, then a private ballot.",
     "roundtable": "Invented people talk it over, like a focus group.",
 }

@@ -1,0 +1,15 @@
+"""The run whose parts are the questions of `moot eval` and `moot calibrate`."""
+
+from moot.core.verdict import Verdict
+from moot.engine.chamber import Chamber
+
+
+async def evaluation(chamber: Chamber) -> Verdict:
+    """It asks nobody. It keeps many runs out of the listings, and counts what they cost."""
+    return Verdict(
+        status="decided",
+        stop_reason="completed",
+        written_by="code",
+        summary="This run holds the panel's answers to labelled questions, so that `moot eval` "
+        "and `moot calibrate` pay for none twice. Deleting it deletes them.",
+    )
