@@ -25,6 +25,8 @@ def said(talk):
         ("t.jsonl", json.dumps({"id": "t", "turns": TURNS}) + "\r\n\r\n"),
         ("t.json", [{"Turns": TURNS}]),
         ("t.json", MESSAGES),
+        ("t.json", f"```json\n{json.dumps(MESSAGES)}\n```"),
+        ("t.json", [{"name": s, "text": t.replace(" ", "\u00a0") + "\r\n"} for s, t in SAID]),
         ("t.json", {"chat_history": MESSAGES, "cost": {}}),
         ("t.json", [{"source": s, "content": t, "type": "TextMessage"} for s, t in SAID]),
         ("t.jsonl", "\n".join(map(json.dumps, MESSAGES))),
@@ -74,6 +76,11 @@ def test_lines_continue_a_turn_and_may_state_a_position():
     assert (talk.question, [turn.position for turn in talk.turns]) == ("Trams?", ["FOR", None])
 
 
+def test_an_id_that_numbers_the_speakers_splits_nothing():
+    [talk] = talks("t.csv", "id,speaker,text\n1,Ana,x\n2,Ben,y\n1,Ana,z\n")
+    assert said(talk) == [("Ana", "x"), ("Ben", "y"), ("Ana", "z")]
+
+
 def test_a_table_can_hold_several_transcripts():
     table = (
         "id;topic;speaker;text;stance;confidence\na;Q1;Ana;x;P;0,5\na;;Ben;y;;80%\nb;Q2;Ana;z;D;\n"
@@ -97,7 +104,8 @@ def test_a_table_can_hold_several_transcripts():
         ("t.jsonl", '{"turns": [{"speaker": ["A"], "text": "x"}]}', "turn 0: the speaker must"),
         ("t.jsonl", '{"turns": [{"text": "x", "confidence": 80}]}', "turn 0: confidence"),
         ("t.jsonl", '{"options": ["a"], "turns": []}', "line 1: A choice needs 2"),
-        ("t.json", "[" * 100_000, "too deep"),
+        ("t.json", "[" * 100_000, "limit of 50 levels"),
+        ("t.json", '[{"text": "a", "text": "b"}]', "the key 'text' is given twice"),
         ("t.csv", "who,what\nAna,x\n", "line 1: .*'text'"),
         ("t.txt", "Just some prose.", 'line 1: no line has the form "Name: text"'),
     ],

@@ -1,8 +1,9 @@
-"""Small PDF and DOCX files, built from text."""
+"""Small PDF, DOCX and XLSX files, built from text."""
 
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from openpyxl import Workbook
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
@@ -37,10 +38,28 @@ def pdf(pages, *, pictures=(), password=None):
     return file.getvalue()
 
 
-def docx(body):
-    """A DOCX whose body is this WordprocessingML."""
-    namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+def docx(body, footnotes=""):
+    """A DOCX whose body and footnotes are this WordprocessingML."""
+    namespaces = (
+        'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+        'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
+    )
     with ZipFile(file := BytesIO(), "w", ZIP_DEFLATED) as archive:
-        xml = f'<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
+        xml = f"<w:document {namespaces}><w:body>{body}</w:body></w:document>"
         archive.writestr("word/document.xml", xml)
+        archive.writestr(
+            "word/footnotes.xml", f"<w:footnotes {namespaces}>{footnotes}</w:footnotes>"
+        )
+    return file.getvalue()
+
+
+def xlsx(rows, *, calculated=True):
+    """An XLSX whose one sheet has these rows of SpreadsheetML."""
+    book = Workbook()
+    book.calculation.fullCalcOnLoad = not calculated
+    book.save(empty := BytesIO())
+    with ZipFile(empty) as source, ZipFile(file := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for part in source.namelist():
+            xml = source.read(part).decode().replace("<sheetData/>", "<sheetData></sheetData>")
+            archive.writestr(part, xml.replace("<sheetData>", f"<sheetData>{rows}"))
     return file.getvalue()

@@ -44,6 +44,40 @@ def test_html_keeps_only_what_a_reader_sees():
     )
 
 
+def test_html_may_leave_out_end_tags():
+    assert text_of("a.html", "<p>a" * 999) == "\n\n".join("a" * 999)
+    assert text_of("a.html", "<ol start=4><li>a<ul><li>b</ul><li>c</ol>") == "4. a\n   - b\n5. c"
+
+
+def test_a_cell_that_spans_rows_shifts_no_column():
+    html = "<table><tr><td rowspan=2>North<td>1<tr><td>2</table>"
+    assert text_of("a.html", html) == "| North | 1 |\n| --- | --- |\n|  | 2 |"
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def test_docx_keeps_fields_footnotes_and_merged_cells():
+    def row(merge, *texts):
+        first, second = (f"<w:p>{run(text)}</w:p></w:tc>" for text in texts)
+        return f"<w:tr><w:tc><w:tcPr><w:vMerge {merge}/></w:tcPr>{first}<w:tc>{second}</w:tr>"
+
+    field = f'<w:fldSimple w:instr="MERGEFIELD fee">{run("€500")}</w:fldSimple>'
+    paragraph = f'<w:p>{run("Pay ")}{field}<w:r><w:footnoteReference w:id="2"/></w:r></w:p>'
+    rows = row('w:val="restart"', "North", 1) + row("", "", 2)
+    note = f'<w:footnote w:id="2"><w:p>{run("Before tax.")}</w:p></w:footnote>'
+    assert text_of("a.docx", docx(f"{paragraph}<w:tbl>{rows}</w:tbl>", note)) == (
+        "Pay €500^[1]\n\n| North | 1 |\n| --- | --- |\n|  | 2 |\n\n1. Before tax. ↑"
+    )
+
+
+def test_a_docx_equation_gets_a_notice():
+    notices = []
+    read_document("a.docx", docx(f"<w:p>{run('So')}<m:oMath/></w:p>"), notices.append)
+    assert notices == ["a.docx has equations, which the panel can't read."]
+
+
 def test_docx_joins_runs_and_accepts_tracked_changes():
     body = """<w:p><w:r><w:t>snake_case is un</w:t></w:r><w:r><w:rPr><w:b/></w:rPr><w:t>safe</w:t>
     </w:r><w:del><w:r><w:delText> never</w:delText></w:r></w:del>
@@ -72,6 +106,19 @@ def test_a_csv_reads_the_same_with_any_delimiter(text):
 
 def test_decimal_commas_in_one_column_are_not_split():
     assert text_of("a.csv", "cost\n1,5\n2,5") == "cost\n1,5\n2,5"
+    assert text_of("a.csv", "Tea;1,5\nMilk;2,5") == "| Tea | 1,5 |\n| Milk | 2,5 |"
+
+
+@pytest.mark.parametrize(
+    ("style", "shown"),
+    [('0"%"', "-7%"), ("0\\%", "-7%"), ("0%", "-700%"), ("0 [$€-407]", "-€7"), ("[$-409]0", "-7")],
+)
+def test_a_number_keeps_its_unit(style, shown):
+    book = Workbook()
+    book.active["A1"] = -7
+    book.active["A1"].number_format = style
+    book.save(file := BytesIO())
+    assert text_of("a.xlsx", file.getvalue()).endswith(f"| {shown} |")
 
 
 def test_a_workbook_shows_visible_sheets_as_their_author_sees_them():
@@ -102,7 +149,9 @@ def test_a_workbook_shows_visible_sheets_as_their_author_sees_them():
         ("a.xlsx", lambda: b"a,b", "is corrupt"),
         ("a.png", lambda: b"\x89PNG\0\0", "is not text"),
         ("a.rtf", lambda: b"{\\rtf1 x}", "is in a format.*Save it as DOCX"),
-        ("a.html", lambda: b"<div>" * 2000 + b"x", "is nested too deeply"),
+        ("a.html", lambda: b"<div>" * 2000 + b"x", "is nested past the limit"),
+        ("a.html", lambda: b"<p>" * 200_001, "has more than the limit of 200,000 elements"),
+        ("a.html", lambda: b"<table><td colspan=9999999>x", "has more than .* cells"),
         ("a.txt", lambda: b"word " * 1_000_001, "has more than the limit of 5,000,000"),
         ("a.docx", lambda: docx(" " * 15_000_000), "unpacks to more than"),
         ("a.pdf", lambda: pdf(["x" * 10_000_001]), "unpacks to more than"),
@@ -167,6 +216,8 @@ def test_bad_paths_and_folders_are_refused(monkeypatch):
     monkeypatch.setattr(documents, "MAX_CHARACTERS", 5)
     for path, message in {
         "": "path is empty",
+        "~$gone.docx": "does not exist",
+        "a\0b": "control character",
         "gone.pdf": "gone.pdf does not exist",
         "bare": r"bare holds no document to read\. Skipped in bare \(hidden\)",
         "bad": "bad/a.pdf is corrupt",

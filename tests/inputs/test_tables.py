@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from moot.core.errors import InputError
 from moot.inputs.numbers import read_number
 from moot.inputs.tables import parse_table, read_table
+from tests.inputs.samples import xlsx
 
 ROWS = [{"question": "Tea, or café?", "right_answer": "A"}, {"question": "Why", "right_answer": ""}]
 
@@ -23,6 +24,8 @@ def table(text, required=("question",), **options):
         "Question;Right Answer\r\nTea, or café?;A\r\nWhy;\r\n",
         " QUESTION \trightAnswer\nTea, or café?\tA\nWhy\t",
         "```csv\nquestion;right answer\nTea,\u00a0or cafe\u0301?;A\nWhy;\n```\n",
+        "| question | right answer |\n|---|:---:|\n| Tea, or café? | A |\n| Why | |\n",
+        "question;right answer\nTea, or café?;A;\nWhy;;\n",
         "sep=;\nquestion;right-answer\nTea, or café?;A\nWhy\n",
         "Question\n\nquestion;right answer\nTea, or café?;A\n;\n\nWhy;\n",
         ',Our sheet,,\n,,,\n,question,,right_answer,\n,"Tea, or café?",,A,\n,Why,,,\n',
@@ -53,12 +56,21 @@ def test_one_column_keeps_its_commas():
         ("question,Question\nx,y\n", "2 columns mean 'question'"),
         ("question,a\nTea, or not?,y\n", "line 2: the row has more cells"),
         ("question,a\nTea, or not?,y\nMilk, or not?,n\n", "line 2: the row has more cells"),
+        ("question,a\nx,y\nTea, or not?,\n", "line 3: the row has more cells"),
+        ("question,a\nx,y\nz;w\n", "line 3: the row has another separator"),
+        ("question,a,b\n“Tea, or not?”,y\n", "line 2: Replace the curly quotes"),
         ('question,a\nx,y\n"open,y\nz,w\n', "line 3: a quote mark is not closed"),
     ],
 )
 def test_faults_are_named(text, message):
     with pytest.raises(InputError, match=message):
         table(text)
+
+
+def test_short_rows_count_in_full_towards_the_limit():
+    header = ",".join(f"c{n}" for n in range(2000))
+    with pytest.raises(InputError, match="limit of 1,000,000 cells"):
+        table(f"question,{header}\n" + "x\n" * 1000)
 
 
 def test_numbers_in_any_spelling():
@@ -108,6 +120,33 @@ def test_a_workbook_gives_its_one_table_with_exact_numbers():
     (row,) = read.rows
     assert (row.line, row.cells) == (4, {"question": "2026-01-02", "n": "1.234"})
     assert read.number(row, "n") == 1.234
+
+
+def test_a_merged_cell_holds_for_each_of_its_rows():
+    book = Workbook()
+    for row in [["question", "topic"], ["a", "Tea"], ["b"], [], ["c"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B4")
+    book.save("q.xlsx")
+    assert [row.cells["topic"] for row in read_table("q.xlsx").rows] == ["Tea", "Tea", ""]
+
+
+def test_a_formula_gives_its_saved_result_but_not_a_placeholder():
+    def read(result, **options):
+        rows = (
+            f'<row><c t="str"><v>n</v></c></row><row><c r="A2"><f>1+1</f><v>{result}</v></c></row>'
+        )
+        return parse_table("q.xlsx", xlsx(rows, **options)).rows[0].values
+
+    assert (read(2), read(0)) == ({"n": 2}, {"n": 0})
+    with pytest.raises(InputError, match="formula in A2 has no saved result"):
+        read(0, calculated=False)
+
+
+def test_a_far_row_is_past_the_limit(monkeypatch):
+    monkeypatch.setattr("moot.inputs.grids.MAX_CELLS", 100)
+    with pytest.raises(InputError, match="limit of 100 cells"):
+        parse_table("q.xlsx", xlsx('<row r="2000000000"><c><v>1</v></c></row>'))
 
 
 def test_doubtful_workbooks_are_refused():

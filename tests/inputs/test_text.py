@@ -1,9 +1,25 @@
+import os
+from pathlib import Path
+
 import pytest
 
 from moot.core.errors import InputError
-from moot.inputs.text import MAX_TEXT_BYTES, decode, read_text
+from moot.inputs.text import MAX_TEXT_BYTES, beside, decode, read_text
 
-TEXTS = ["a", "é", "éé", "€5", "£40", "Zoë", "q\n½ ± 3°\n", "It’s “ok” – yes", "Größe;Maß\nÄ;ü\n"]
+TEXTS = [
+    "™",
+    "§ 4",
+    "…",
+    "a",
+    "é",
+    "éé",
+    "€5",
+    "£40",
+    "Zoë",
+    "q\n½ ± 3°\n",
+    "It’s “ok” – yes",
+    "Größe;Maß\nÄ;ü\n",
+]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -37,11 +53,28 @@ def test_unreadable_paths_are_named(tmp_path):
 
 
 def test_what_looks_the_same_reads_the_same():
-    assert decode("\x1b[31mcafe\u0301\x1b[0m\u00a0au lait".encode(), "f") == "café au lait"
+    assert (
+        decode("\x1b[31mcafe\u0301\x1b[0m\u00a0au\u202f\ufefflait".encode(), "f") == "café au lait"
+    )
 
 
-def test_another_code_page_is_refused_and_not_read_as_gibberish():
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        decode("Привет, как дела? Это текст для проверки. ".encode("cp1251") * 4, "f")
-    western = "À l'été, Zoë a créé ça où il était né: déjà vu, très âgé. " * 4
-    assert decode(western.encode("cp1252"), "f") == western
+def test_a_device_is_refused():
+    with pytest.raises(InputError, match="is a device"):
+        read_text(os.devnull)
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="The system has no named pipes.")
+def test_a_pipe_is_read_but_no_writer_is_waited_for():
+    os.mkfifo("pipe")
+    assert read_text("pipe") == ""
+    held = os.open("pipe", os.O_RDWR)
+    os.write(held, b"more than three")
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_text("pipe", limit=3)
+    os.close(held)
+
+
+def test_windows_paths_in_a_file():
+    assert beside(Path("a/case.yaml"), "papers\\log.txt") == Path("a/papers/log.txt")
+    with pytest.raises(InputError, match="a backslash starts an escape"):
+        read_text("papers\new.txt")

@@ -30,7 +30,7 @@ def test_bare_yes_and_no_are_options_and_the_example_says_that_it_is_invented():
 
 
 def test_an_exhibit_is_read_from_beside_the_case():
-    path = write("matter/case.yaml", exhibits=["log.txt", {"name": 2, "file": "log.txt"}])
+    path = write("matter/case.yaml", exhibits=["log.txt", {"name": 2, "file": ".\\log.txt"}])
     Path("matter/log.txt").write_text("Checked at noon.")
 
     assert [(e.name, e.pages) for e in read_case(path).exhibits] == [

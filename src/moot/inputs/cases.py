@@ -13,8 +13,8 @@ from moot.core.errors import InputError
 from moot.core.personas import Label
 from moot.inputs.documents import gather, read_document
 from moot.inputs.formats import MAX_DOCUMENT_BYTES
-from moot.inputs.structured import parse_data, validated
-from moot.inputs.text import read_bytes, read_text
+from moot.inputs.structured import parse_data, read_data, validated
+from moot.inputs.text import beside, read_bytes
 
 EXAMPLE = "example"
 EXAMPLES = Path(__file__).with_name("examples")
@@ -80,11 +80,11 @@ def read_case(path: str | Path) -> CaseFile:
     file = EXAMPLES / "case.yaml" if path == EXAMPLE else Path(path)
     notices: list[str] = []
 
-    def beside(name: str) -> Document:
-        data = read_bytes(file.parent / name, MAX_DOCUMENT_BYTES)
+    def from_disk(name: str) -> Document:
+        data = read_bytes(beside(file, name), MAX_DOCUMENT_BYTES)
         return read_document(name, data, notices.append)
 
-    found = _case_file(str(path), parse_data(read_text(file), str(file)), beside)
+    found = _case_file(str(path), read_data(file), from_disk)
     return found.model_copy(update={"notices": tuple(notices)})
 
 

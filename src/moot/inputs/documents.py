@@ -1,5 +1,6 @@
 """The documents that a question comes with, from files, folders and uploads."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
@@ -8,15 +9,8 @@ from pathlib import Path, PureWindowsPath
 from moot.core.documents import Document
 from moot.core.errors import InputError
 from moot.inputs import folders
-from moot.inputs.formats import (
-    BINARY_FORMATS,
-    MAX_CHARACTERS,
-    MAX_DOCUMENT_BYTES,
-    SAVE_AS,
-    OnNotice,
-    extract,
-)
-from moot.inputs.text import NotTextError, read_bytes
+from moot.inputs.formats import BINARY_FORMATS, MAX_DOCUMENT_BYTES, SAVE_AS, OnNotice, extract
+from moot.inputs.text import MAX_CHARACTERS, NotTextError, check_length, check_path, read_bytes
 
 MAX_FILES = 2_000
 _NAMES_LISTED = 5
@@ -30,7 +24,7 @@ def read_documents(
     paths: Iterable[str | Path], on_notice: OnNotice = _ignore
 ) -> tuple[Document, ...]:
     """Read files and folders. `on_notice` gets a sentence for anything that was left out."""
-    given = {Path(path).expanduser().resolve(): Path(path).expanduser() for path in _named(paths)}
+    given = {Path(os.path.realpath(path)): path for path in _named(paths)}
     names = Counter(real.name for real in given)
     seen: set[Path] = set()
 
@@ -72,20 +66,18 @@ def gather(documents: Iterable[Document]) -> tuple[Document, ...]:
     return tuple(named.values())
 
 
-def _named(paths: Iterable[str | Path]) -> Iterator[str | Path]:
-    for path in [paths] if isinstance(paths, str) else paths:
+def _named(paths: Iterable[str | Path]) -> Iterator[Path]:
+    for path in [paths] if isinstance(paths, str | Path) else paths:
         if path == "":  # As from an unset shell variable; it would mean the whole current folder.
             raise InputError("A document's path is empty. Name a file or a folder.")
-        yield path
+        check_path(path)
+        # Path's own method fails on a name such as ~$draft.docx.
+        yield Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def _checked_length(document: Document) -> int:
     length = sum(map(len, document.pages))
-    if length > MAX_CHARACTERS:
-        raise InputError(
-            f"{document.name} has more than the limit of {MAX_CHARACTERS:,} characters. "
-            "Give only the part that matters."
-        )
+    check_length(length, document.name)
     return length
 
 

@@ -1,18 +1,16 @@
 """One file's bytes as a document, by the file's format."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import PurePosixPath
 
 from moot.core.documents import Document
 from moot.core.errors import InputError
-from moot.inputs import grids
-from moot.inputs.text import MEGABYTE, check_size, decode, unfenced
+from moot.inputs.grids import Line
+from moot.inputs.tables import split_text
+from moot.inputs.text import MEGABYTE, check_size, decode
 
 MAX_DOCUMENT_BYTES = 100 * MEGABYTE
-MAX_CHARACTERS = 5_000_000
-"""For one document, and for all of a question's documents together."""
 
 BINARY_FORMATS = {".pdf", ".docx", ".xlsx", ".xlsm"}
 SAVE_AS = {
@@ -42,47 +40,32 @@ def extract(name: str, data: bytes, on_notice: OnNotice) -> Document:
         from moot.inputs.pdf import pdf_pages
 
         return Document(name=name, pages=pdf_pages(name, data, on_notice), paged=True)
-    return Document(name=name, pages=(_text(name, suffix, data).strip("\n").rstrip(),))
+    text = _text(name, suffix, data, on_notice)
+    return Document(name=name, pages=(text.strip("\n").rstrip(),))
 
 
-def _text(name: str, suffix: str, data: bytes) -> str:
+def _text(name: str, suffix: str, data: bytes, on_notice: OnNotice) -> str:
     match suffix:
         case ".docx":
-            from moot.inputs.markup import docx_text
+            from moot.inputs.word import docx_text
 
-            return docx_text(name, data)
+            return docx_text(name, data, on_notice)
         case ".html" | ".htm" | ".xhtml":
             from moot.inputs.markup import html_text
 
             return html_text(name, decode(data, name))
         case ".xlsx" | ".xlsm":
-            sheets = grids.sheets(name, data).items()
-            return "\n\n".join(f"## {title}\n\n{_table(lines)}" for title, lines in sheets)
+            from moot.inputs.workbooks import sheets
+
+            found = sheets(name, data).items()
+            return "\n\n".join(f"## {title}\n\n{_table(lines)}" for title, lines in found)
         case ".csv" | ".tsv":
-            return _delimited(name, unfenced(decode(data, name)))
+            lines = split_text(name, text := decode(data, name))
+            return _table(lines) if any(len(line.cells) > 1 for line in lines) else text
     return _EMBEDDED_DATA.sub("", decode(data, name))
 
 
-def _delimited(name: str, text: str) -> str:
-    """A table with its cells set apart, or the text as typed if no delimiter clearly fits."""
-    fits = {delimiter: _fit(grids.sample(text, delimiter)) for delimiter in grids.delimiters(text)}
-    # On a tie the comma loses, since it is the one that also occurs inside numbers and prose.
-    delimiter = max(fits, key=lambda d: (fits[d], d != ","))
-    return _table(grids.split(text, delimiter, name)) if fits[delimiter] else text
-
-
-def _fit(lines: list[grids.Line]) -> int:
-    """How many rows are as wide as some row that could be their header."""
-    widths = Counter(len(line.cells) for line in lines)
-    headers = [
-        line
-        for line in lines
-        if line.filled > 1 and not re.search(r"\d\0\d", "\0".join(line.cells))
-    ]
-    return max((widths[len(header.cells)] for header in headers), default=0)
-
-
-def _table(lines: Iterable[grids.Line]) -> str:
+def _table(lines: Iterable[Line]) -> str:
     rows = [line.cells for line in lines]
     used = {index for row in rows for index, cell in enumerate(row) if cell}
     return "\n".join(

@@ -1,25 +1,22 @@
-"""The cells of CSV, TSV and XLSX files, before any row is taken for a header."""
+"""Rows of cells, and CSV and TSV text split into them, before any is taken for a header."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, time
-from decimal import Decimal
 from io import StringIO
 from itertools import islice
-from typing import Any
 
 from moot.core.errors import InputError
-from moot.inputs.office import opened
-from moot.inputs.text import MAX_TEXT_BYTES, tidy
+from moot.inputs.text import MAX_TEXT_BYTES
 
 MAX_CELLS = 1_000_000
 DELIMITERS = (",", ";", "\t", "|")
 SAMPLE_ROWS = 200
 
 _DECLARED_DELIMITER = re.compile(r'\A"?sep=(.)"?[,;\t ]*(?=\n)', re.IGNORECASE)
+_MARKDOWN_RULE = re.compile(r"(?::?-{3,}+:?)++")
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,11 @@ class Line:
     def filled(self) -> int:
         return sum(map(bool, self.cells))
 
+    @property
+    def width(self) -> int:
+        """Up to the last cell that is filled."""
+        return next(n for n in range(len(self.cells), 0, -1) if self.cells[n - 1])
+
 
 def usual_width(lines: list[Line]) -> int:
     """How many cells most rows fill."""
@@ -48,9 +50,9 @@ def delimiters(text: str) -> tuple[str, ...]:
     return (declared[1],) if declared else DELIMITERS
 
 
-def sample(text: str, delimiter: str) -> list[Line]:
+def sample(text: str, delimiter: str, name: str) -> list[Line]:
     """The first rows as one delimiter would split them, overlooking stray quote marks."""
-    return list(islice(split(text, delimiter, "", strict=False), SAMPLE_ROWS))
+    return list(islice(split(text, delimiter, name, strict=False), SAMPLE_ROWS))
 
 
 def split(text: str, delimiter: str, name: str, *, strict: bool = True) -> Iterator[Line]:
@@ -61,10 +63,9 @@ def split(text: str, delimiter: str, name: str, *, strict: bool = True) -> Itera
     try:
         for row in reader:
             count += len(row) or 1
-            if strict:
-                _check_count(count, name)
+            check_cells(count, name)
             cells = [cell.strip() for cell in row]
-            if any(cells):
+            if any(cells) and not (delimiter == "|" and _MARKDOWN_RULE.fullmatch("".join(cells))):
                 yield Line(start, cells)
             start = reader.line_num + 1
     except csv.Error:
@@ -74,66 +75,9 @@ def split(text: str, delimiter: str, name: str, *, strict: bool = True) -> Itera
         ) from None
 
 
-def sheets(name: str, data: bytes) -> dict[str, list[Line]]:
-    """The rows of each visible sheet that holds any, by the sheet's title."""
-    from openpyxl import load_workbook
-
-    found: dict[str, list[Line]] = {}
-    count = 0
-    with opened(name, data, "XLSX") as stream:
-        results = load_workbook(stream, read_only=True, data_only=True)
-        formulas = load_workbook(stream, read_only=True)
-        for sheet, source in zip(results.worksheets, formulas.worksheets, strict=True):
-            if sheet.sheet_state != "visible":
-                continue
-            rows = zip(_rows(sheet), _rows(source), strict=True)
-            for number, (row, typed) in enumerate(rows, start=1):
-                count += len(row)
-                _check_count(count, name)
-                _check_calculated(row, typed, f"{name}, sheet {sheet.title!r}")
-                cells = [_shown(cell) for cell in row]
-                values = {i: float(cell.value) for i, cell in enumerate(row) if _is_plain(cell)}
-                if any(cells):
-                    found.setdefault(sheet.title, []).append(Line(number, cells, values))
-    return found
-
-
-def _rows(sheet: Any) -> Any:
-    sheet.reset_dimensions()  # Some programs declare too small a range, which would drop rows.
-    return sheet.iter_rows()
-
-
-def _check_count(count: int, name: str) -> None:
+def check_cells(count: int, name: str) -> None:
     if count > MAX_CELLS:
-        raise InputError(f"{name} has more than the limit of {MAX_CELLS:,} cells. Split it.")
-
-
-def _check_calculated(row: Any, typed: Any, where: str) -> None:
-    for cell, source in zip(row, typed, strict=True):
-        if source.data_type == "f" and cell.value is None and cell.data_type == "n":
-            raise InputError(
-                f"{where}: the formula in {source.coordinate} has no saved result. "
-                "Open the workbook in a spreadsheet program and save it."
-            )
-
-
-def _is_plain(cell: Any) -> bool:
-    return type(cell.value) in (int, float) and "%" not in cell.number_format
-
-
-def _shown(cell: Any) -> str:
-    """A cell as its author sees it, near enough to quote."""
-    value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        figure = Decimal(f"{value:.15g}")  # A spreadsheet shows 15 digits, hiding binary noise.
-        if "%" in cell.number_format:
-            return f"{figure.scaleb(2):f}%"
-        padded = re.fullmatch("0+", cell.number_format)
-        return f"{figure:f}".zfill(len(padded[0]) if padded else 0)
-    if isinstance(value, datetime) and value.time() == time():
-        return value.date().isoformat()
-    return tidy(str(value).replace("_x000D_", "")).strip()
+        raise InputError(
+            f"{name} has more than the limit of {MAX_CELLS:,} cells, counting empty ones. "
+            "Delete unused rows and columns, or split it."
+        )

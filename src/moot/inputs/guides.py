@@ -13,6 +13,7 @@ from moot.core.question import Kind, Question
 from moot.inputs.cases import EXAMPLE, EXAMPLES
 from moot.inputs.documents import read_documents
 from moot.inputs.structured import read_data, validated
+from moot.inputs.text import beside
 
 
 class Guide(Record):
@@ -47,7 +48,7 @@ def read_guide(path: str | Path) -> Guide:
         for place, asked in enumerate(written.questions)
     ]
     try:
-        documents = read_documents([file.parent / name for name in written.documents])
+        documents = read_documents([beside(file, name) for name in written.documents])
     except InputError as error:
         raise InputError(f"{file}: documents: {error}") from None
     shown = [Document(name="the material", pages=(written.material,))] if written.material else []

@@ -39,7 +39,9 @@ def read_number(text: str, where: str, mark: str | None = None) -> float:
     """Read 1234.5, 1234,5, 1.234,5 and the like. Only a known `mark` can settle 1.234."""
     readings = _readings(text)
     if not readings:
-        raise InputError(f"{where}: {text!r} is not a number. Write it like 1234.5, with no unit.")
+        raise InputError(
+            f"{where}: {text[:40]!r} is not a number. Write it like 1234.5, with no unit."
+        )
     if mark in readings:
         return readings[mark]
     if len(set(readings.values())) > 1:

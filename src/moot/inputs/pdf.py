@@ -1,15 +1,16 @@
 """The text of a PDF, page by page."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from io import BytesIO
+from typing import Any
 
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, LimitReachedError
 
 from moot.core.errors import InputError
 from moot.inputs.office import MAX_UNPACKED_BYTES
-from moot.inputs.text import MEGABYTE
+from moot.inputs.text import MEGABYTE, check_length, tidy
 
 MAX_PAGES = 2_000
 MAX_PAGE_BYTES = 10 * MEGABYTE
@@ -26,7 +27,7 @@ logging.getLogger("pypdf").addHandler(logging.NullHandler())
 def pdf_pages(name: str, data: bytes, on_notice: Callable[[str], None]) -> tuple[str, ...]:
     try:
         pages = _open(name, data)
-        texts = tuple(page.extract_text().strip() for page in pages)
+        texts = tuple(_texts(name, pages))
         unread = [n for n, page in enumerate(pages, start=1) if _is_unread(page, texts[n - 1])]
     except InputError:
         raise
@@ -55,7 +56,9 @@ def _open(name: str, data: bytes) -> list[PageObject]:
     # A file that only restricts printing or editing opens with the empty password.
     if reader.is_encrypted and not reader.decrypt(""):
         raise _encrypted(name)
-    if len(reader.pages) > MAX_PAGES:
+    # The declared count comes first, since listing the pages reads every one.
+    declared: Any = reader.root_object["/Pages"]
+    if ("/Count" in declared and declared["/Count"] > MAX_PAGES) or len(reader.pages) > MAX_PAGES:
         raise InputError(f"{name} has more than the limit of {MAX_PAGES:,} pages. Split it.")
     unpacked = 0
     for page in reader.pages:
@@ -65,6 +68,15 @@ def _open(name: str, data: bytes) -> list[PageObject]:
         if size > MAX_PAGE_BYTES or unpacked > MAX_UNPACKED_BYTES:
             raise _too_large(name)
     return list(reader.pages)
+
+
+def _texts(name: str, pages: list[PageObject]) -> Iterator[str]:
+    characters = 0
+    for page in pages:
+        text = tidy(page.extract_text()).strip()
+        characters += len(text)
+        check_length(characters, name)
+        yield text
 
 
 def _is_unread(page: PageObject, text: str) -> bool:

@@ -8,7 +8,7 @@ from moot.core.base import Record
 from moot.core.errors import InputError, unknown
 from moot.core.panel import JUDGE
 from moot.core.personas import Persona, Voice
-from moot.inputs.structured import parse_data, validated
+from moot.inputs.structured import DATA_FORMATS, parse_data, validated
 from moot.inputs.tables import Row, Table, parse_table
 from moot.inputs.text import decode, read_bytes
 
@@ -38,7 +38,7 @@ def read_personas(path: str | Path) -> tuple[Persona, ...]:
 
 def parse_personas(name: str, data: bytes) -> tuple[Persona, ...]:
     """From YAML, TOML, JSON, CSV, TSV or XLSX, by the ending of the name."""
-    if Path(name).suffix.lower() not in (".yaml", ".yml", ".toml", ".json"):
+    if Path(name).suffix.lower() not in DATA_FORMATS:
         table = parse_table(name, data, ["name"], _COLUMNS)
         for column in table.columns:
             if column not in _COLUMNS and not column.startswith(_TRAIT):

@@ -4,15 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 
 from moot.core.errors import InputError
 from moot.inputs import grids
 from moot.inputs.grids import Line
 from moot.inputs.numbers import decimal_mark, read_number
+from moot.inputs.syntax import CURLY_QUOTES
 from moot.inputs.text import decode, read_bytes, unfenced
 
 HEADER_WITHIN_ROWS = 30
+_LONGEST_HEADER = 200
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+TABLE_FORMATS = (".csv", ".tsv", *WORKBOOKS)
 
 
 @dataclass(frozen=True)
@@ -54,8 +59,8 @@ def column_name(header: str) -> str:
 
 @dataclass(frozen=True)
 class _Expected:
-    required: tuple[str, ...]
-    spellings: dict[str, str]
+    required: tuple[str, ...] = ()
+    spellings: dict[str, str] = field(default_factory=dict)
     """Each known column, by its spellings with the spacing taken out."""
 
     def name(self, header: str) -> str:
@@ -71,18 +76,29 @@ class _Expected:
         )
 
     def known(self, line: Line) -> int:
-        return len({self.name(cell) for cell in line.cells} & set(self.spellings.values()))
+        names = {self.name(cell) for cell in set(line.cells) if len(cell) <= _LONGEST_HEADER}
+        return len(names.intersection(self.spellings.values()))
 
-    def fit(self, lines: list[Line]) -> tuple[int, int, int]:
+    def fit(self, lines: list[Line], delimiter: str) -> tuple[int, int, bool]:
         """How well one delimiter makes a table of the text. More is better."""
         if not lines:
-            return (0, 0, 0)
+            return (0, 0, False)
         header = self.header(lines)
+        known, width, filled = self.known(header), header.width, header.filled
+        if not known and delimiter == "," and re.search(r"\d,\d", ",".join(header.cells)):
+            return (0, -1, False)  # These commas may be decimal.
         body = [line for line in lines if line.number > header.number]
-        overflowing = sum(_overflows(line, header) for line in body)
+        overflowing = sum(line.width > width for line in body)
         # A lone header may be a data row that a comma in its prose happens to split.
-        split = sum(len(line.cells) >= header.filled > 1 for line in body)
-        return (self.known(header), (split > 0) + split - overflowing, header.filled)
+        split = sum(len(line.cells) >= filled > 1 for line in body)
+        return (known, (split > 0) + split - overflowing, filled > 1)
+
+
+def split_text(name: str, text: str, expected: _Expected | None = None) -> list[Line]:
+    """The rows of CSV or TSV text, split by the delimiter that fits it best."""
+    text, fit = unfenced(text), (expected or _Expected()).fit
+    delimiter = max(grids.delimiters(text), key=lambda d: fit(grids.sample(text, d, name), d))
+    return list(grids.split(text, delimiter, name))
 
 
 def read_table(
@@ -98,12 +114,13 @@ def parse_table(
     required, aliases = tuple(required), aliases or {}
     names = {**{column: column for column in (*required, *aliases.values())}, **aliases}
     expected = _Expected(required, {column_name(k).replace("_", ""): v for k, v in names.items()})
-    if data and name.lower().endswith((".xlsx", ".xlsm", ".xls")):
-        lines = _only_sheet(name, grids.sheets(name, data), expected)
+    if data and name.lower().endswith(WORKBOOKS):
+        from moot.inputs.workbooks import sheets
+
+        lines = _only_sheet(name, sheets(name, data), expected)
     else:
-        text = unfenced(decode(data, name))
-        delimiter = max(grids.delimiters(text), key=lambda d: expected.fit(grids.sample(text, d)))
-        lines = list(grids.split(text, delimiter, name))
+        lines = split_text(name, decode(data, name), expected)
+        _check_split(name, lines, expected)
     if not lines:
         raise InputError(f"{name} is empty.")
     return _table(name, lines, expected)
@@ -123,9 +140,35 @@ def _only_sheet(name: str, sheets: dict[str, list[Line]], expected: _Expected) -
     return next(iter((fitting or sheets).values()), [])
 
 
-def _overflows(line: Line, header: Line) -> bool:
-    last = max(index for index, cell in enumerate(header.cells) if cell)
-    return any(line.cells[last + 1 :])
+def _check_split(name: str, lines: list[Line], expected: _Expected) -> None:
+    """Refuse rows that would fit under the header, but with their cells in the wrong columns."""
+    if not lines:
+        return
+    header = expected.header(lines)
+    size, width = len(header.cells), header.width
+    body = [line for line in lines if line.number > header.number]
+    even = 2 * sum(len(line.cells) == size for line in body) >= len(body)
+    for line in body:
+        if even and len(line.cells) > size and line.width == width > 1:
+            raise _too_many_cells(name, line, header)
+        if len(line.cells) == 1 < size and any(
+            line.cells[0].count(other) == size - 1 for other in ";\t"
+        ):
+            raise InputError(
+                f"{name}, line {line.number}: the row has another separator than the header on "
+                f"line {header.number}. Use the same one throughout."
+            )
+        for cell, following in pairwise(line.cells):
+            if cell.startswith("“") and "”" not in cell and following.endswith("”"):
+                raise InputError(f"{name}, line {line.number}: {CURLY_QUOTES}.")
+
+
+def _too_many_cells(name: str, line: Line, header: Line) -> InputError:
+    return InputError(
+        f"{name}, line {line.number}: the row has more cells than the header on line "
+        f"{header.number}. Name the extra column, or put straight quotes around a cell that "
+        "holds the separator."
+    )
 
 
 def _is_total(line: Line) -> bool:
@@ -149,15 +192,12 @@ def _table(name: str, lines: list[Line], expected: _Expected) -> Table:
             f"{name}, line {body[-1].number}: the last row looks like a total. "
             "Remove it, or reword it if it is data."
         )
-    rows = []
+    grids.check_cells(len(columns) * len(body), name)
+    rows, width = [], header.width
     for line in body:
-        if _overflows(line, header):
-            raise InputError(
-                f"{name}, line {line.number}: the row has more cells than the header on line "
-                f"{header.number}. Name the extra column, or put quotes around a cell that holds "
-                "the separator."
-            )
-        if header.filled > 1 and line.cells == header.cells:
+        if line.width > width:
+            raise _too_many_cells(name, line, header)
+        if len(columns) > 1 and line.cells == header.cells:
             continue  # Files that were joined, or printed in pages, repeat their header.
         cells = {c: line.cells[i] if i < len(line.cells) else "" for i, c in columns.items()}
         rows.append(Row(line.number, cells, {columns[i]: v for i, v in line.values.items()}))

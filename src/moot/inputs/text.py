@@ -1,21 +1,24 @@
 """From a path to bytes, and from bytes to text."""
 
+import math
+import os
 import re
+import sys
 import unicodedata
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from moot.core.errors import InputError
+from moot.inputs.syntax import BACKSLASH
 
 MEGABYTE = 1_000_000
 MAX_TEXT_BYTES = 20 * MEGABYTE
+MAX_CHARACTERS = 5_000_000
+"""For one document, and for all of a question's documents together."""
 
-# In order of preference: nearly any bytes are valid Windows-1252, and few are UTF-8 by accident.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
-# Russian or Chinese read as Windows-1252 scores 2 or more for chaos, and Western text under 1.
-_GIBBERISH_CHAOS, _GIBBERISH_BYTES = 1.5, 100
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\ufeff\u200b]")
+_NO_BREAK_SPACE = re.compile("[\u00a0\u2007\u202f]")
 _FENCED = re.compile(r"\A\s*```\w*(\n.*\n)```\s*\Z", re.DOTALL)
 
 
@@ -31,17 +34,47 @@ def check_size(size: int, limit: int, name: str) -> None:
         )
 
 
+def check_length(characters: int, name: str) -> None:
+    if characters > MAX_CHARACTERS:
+        raise InputError(
+            f"{name} has more than the limit of {MAX_CHARACTERS:,} characters. "
+            "Give only the part that matters."
+        )
+
+
+def check_path(path: str | Path) -> None:
+    if re.search(r"[\0-\x1f]", str(path)):
+        raise InputError(f"The path {str(path)!r} holds a control character. {BACKSLASH}.")
+
+
 def read_start(path: str | Path, size: int) -> bytes:
+    check_path(path)
     file = Path(path)
     try:
         if file.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
-        with file.open("rb") as stream:
+        if file.is_char_device() or file.is_block_device():
+            raise InputError(f"{path} is a device. Name a file.")
+        with open(file, "rb", opener=_open_pipe if file.is_fifo() else None) as stream:
             return stream.read(size)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the name and the folder.") from None
     except OSError as error:
         raise InputError(f"{path} can't be read: {error.strerror}.") from None
+
+
+def _open_pipe(path: str, flags: int) -> int:
+    """A pipe that nothing writes to is empty. Opening it plainly would wait for ever."""
+    if sys.platform == "win32":
+        return os.open(path, flags)
+    descriptor = os.open(path, flags | os.O_NONBLOCK)
+    os.set_blocking(descriptor, True)
+    return descriptor
+
+
+def beside(source: Path, name: str) -> Path:
+    """The path that one file gives to another. It may have been written on any system."""
+    return source.parent / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
 
 
 def read_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> bytes:
@@ -53,30 +86,28 @@ def read_bytes(path: str | Path, limit: int = MAX_TEXT_BYTES) -> bytes:
 def decode(data: bytes, name: str) -> str:
     """The text of a UTF-8, UTF-16 or Windows-1252 file, with "\\n" for every line end."""
     check_size(len(data), MAX_TEXT_BYTES, name)
-    # The library's score for how natural a text looks misjudges short files such as "€5", so it
-    # is not allowed to rule an encoding out.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    match = min(matches, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
-    if match is None or (
-        match.encoding == "cp1252"
-        and match.chaos > _GIBBERISH_CHAOS
-        and len(data) > _GIBBERISH_BYTES
-    ):
+    # The smallest sample and no threshold leave the choice to the byte-order mark and to which
+    # encoding is valid. Scoring how natural the text looks would read UTF-8's "£40" as "Â£40".
+    match = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
         raise NotTextError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8."
+            f"{name} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark, or it "
+            "holds NUL bytes. If it is text, save it as UTF-8."
         )
-    if "\0" in str(match):
-        raise NotTextError(
-            f"{name} is not text: it holds NUL bytes, as binary files do, and UTF-16 without a "
-            "byte-order mark. If it is text, save it as UTF-8."
-        )
-    return tidy(str(match).lstrip("\ufeff"))
+    return tidy(str(match))
 
 
 def tidy(text: str) -> str:
-    """One spelling for what looks the same: line ends, no-break spaces, accents, colour codes."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
-    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
+    """One spelling for what looks the same: line ends, spaces, accents and invisible marks."""
+    text = _NO_BREAK_SPACE.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def unfenced(text: str) -> str:

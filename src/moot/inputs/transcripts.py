@@ -1,20 +1,20 @@
 """Transcripts that Moot did not write: JSON Lines, chat histories, tables and "Name: text"."""
 
-import json
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from moot.core.errors import InputError
+from moot.inputs.json_data import json_values
 from moot.inputs.numbers import read_number
-from moot.inputs.tables import column_name, parse_table
-from moot.inputs.text import decode, read_bytes
+from moot.inputs.tables import TABLE_FORMATS, Table, column_name, parse_table
+from moot.inputs.text import decode, read_bytes, tidy, unfenced
 from moot.inputs.validation import validated
 from moot.moderator.talk import Talk, Turn, question_for
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _JSON = (".json", ".jsonl", ".ndjson")
 _LISTS = ("turns", "messages", "chat_history", "history", "conversation", "conversations")
 _SPEAKER = ("speaker", "name", "source", "author", "sender", "from", "agent", "participant", "role")
@@ -28,10 +28,9 @@ _COLUMNS = {
 }
 _NOT_SPEECH = ("system", "developer", "tool", "function")
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
-_SPACE = re.compile(r"\s*")
 _TIME = r"[\[(]?\d{1,2}:\d\d(?::\d\d)?(?:\s?[AaPp][Mm])?[\])]?"
 _SPOKEN_LINE = re.compile(
-    rf"\s*(?:{_TIME}\s+)?\**(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){{0,4}})\**"
+    rf"\s*(?:{_TIME}\s+)?\**(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){{0,4}})\**+"
     r"(?: ?[\[(](?P<aside>[^\])]{1,60})[\])])?\**\s?(?::\**(?!//)|：)\s*(?P<text>.*)"
 )
 _LABELS = {"note", "answer", "example", "reason", "summary", "conclusion", "source", "ps", "pros"}
@@ -45,9 +44,9 @@ def read_talks(path: str | Path, question: str | None = None) -> list[Talk]:
 
 def parse_talks(name: str, data: bytes, question: str | None = None) -> list[Talk]:
     suffix = Path(name).suffix.lower()
-    if suffix in _TABLES:
+    if suffix in TABLE_FORMATS:
         return _from_table(name, data, question)
-    text = decode(data, name)
+    text = unfenced(decode(data, name))
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a transcript.")
     if suffix in _JSON or _STARTS_AS_JSON.match(text):
@@ -60,7 +59,7 @@ def turn_from_message(message: Any, where: str, unnamed: str) -> Turn | None:
     if not isinstance(message, Mapping):
         raise InputError(f'{where}: a turn must be an object such as {{"speaker": …, "text": …}}.')
     fields = {column_name(str(key)): value for key, value in message.items()}
-    text = _text(_first(fields, _TEXT), where)
+    text = tidy(_text(_first(fields, _TEXT), where)).strip()
     calls = any(fields.get(key) for key in ("tool_calls", "function_call"))
     role, kind = str(fields.get("role")).lower(), str(fields.get("type")).lower()
     if role in _NOT_SPEECH or kind.startswith(("tool", "function")) or (calls and not text):
@@ -85,7 +84,7 @@ def _first(fields: Mapping[str, Any], keys: Sequence[str]) -> Any:
 def _scalar(value: Any, field: str, where: str) -> str | None:
     if isinstance(value, list | dict):
         raise InputError(f"{where}: the {field} must be text, not a list or an object.")
-    return None if value is None else str(value).strip() or None
+    return None if value is None else tidy(str(value)).strip() or None
 
 
 def _text(content: Any, where: str) -> str:
@@ -100,7 +99,7 @@ def _text(content: Any, where: str) -> str:
 
 
 def _from_json(name: str, text: str, question: str | None) -> list[Talk]:
-    values = list(_json_values(name, text))
+    values = list(json_values(text, name))
     if len(values) == 1 and isinstance(values[0][1], list):
         line, items = values[0]
         if items and all(isinstance(item, list) or _turn_list(item) for item in items):
@@ -119,22 +118,6 @@ def _from_json(name: str, text: str, question: str | None) -> list[Talk]:
         default_id = Path(name).stem if len(values) == 1 else str(number)
         talks.append(_talk({"id": default_id, **_filled(record)}, messages, where, question))
     return talks
-
-
-def _json_values(name: str, text: str) -> Iterator[tuple[int, Any]]:
-    """Each JSON value in the text with its first line, whether it fills one line or many."""
-    decoder, end, line, counted = json.JSONDecoder(), 0, 1, 0
-    while (space := _SPACE.match(text, end)) and (start := space.end()) < len(text):
-        line, counted = line + text.count("\n", counted, start), start
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            # An unfinished line of JSON Lines is only noticed at the start of the next.
-            at = line if error.lineno == line + 1 and error.colno == 1 else error.lineno
-            raise InputError(f"{name}, line {at}: not valid JSON. {error.msg}.") from None
-        except (RecursionError, ValueError):
-            raise InputError(f"{name}, line {line}: a value is too deep or too long.") from None
-        yield line, value
 
 
 def _filled(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -172,17 +155,15 @@ def _talk(
     talk = validated(Talk, {**fields, "turns": turns, "notes": notes}, where)
     try:
         question_for(talk.question, talk.options)
-    except ValueError as error:
-        cause = re.search(r"Value error, (.*?) \[type", str(error))
-        raise InputError(f"{where}: {cause[1] if cause else error}") from None
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"].removeprefix("Value error, ")
+        raise InputError(f"{where}: {cause}") from None
     return talk
 
 
 def _from_table(name: str, data: bytes, question: str | None) -> list[Talk]:
     table = parse_table(name, data, required=["text"], aliases=_COLUMNS)
-    # An "id" column may number the rows instead of the transcripts.
-    ids = Counter(row.cells.get("id") for row in table.rows)
-    by = "transcript" if "transcript" in table.columns or len(ids) == len(table.rows) else "id"
+    by = "id" if "transcript" not in table.columns and _ids_name_talks(table) else "transcript"
     groups: dict[str, list[tuple[str, dict[str, Any]]]] = {}
     current = Path(name).stem
     for row in table.rows:
@@ -205,6 +186,16 @@ def _from_table(name: str, data: bytes, question: str | None) -> list[Talk]:
     return talks
 
 
+def _ids_name_talks(table: Table) -> bool:
+    """An "id" column may number the rows or the speakers instead. A talk has several speakers."""
+    speakers: dict[str, set[str | int]] = {}
+    current = ""
+    for row in table.rows:
+        current = row.cells.get("id") or current
+        speakers.setdefault(current, set()).add(_first(row.cells, _SPEAKER) or row.line)
+    return 2 * sum(len(names) > 1 for names in speakers.values()) >= len(speakers)
+
+
 def _from_lines(name: str, text: str, question: str | None) -> Talk:
     """A line that names no speaker continues the turn before it."""
     record: dict[str, Any] = {"id": Path(name).stem}
@@ -212,14 +203,14 @@ def _from_lines(name: str, text: str, question: str | None) -> Talk:
     for number, line in enumerate(text.split("\n"), 1):
         match = _SPOKEN_LINE.fullmatch(line)
         if match and not turns and match["name"].casefold() in ("question", "topic", "motion"):
-            record["question"] = match["text"]
+            record["question"] = match["text"].strip()
         elif match and _is_name(match["name"]):
             aside = match["aside"] or ""
             stated = aside.upper() in ("FOR", "AGAINST", "CONDITIONAL", "NEUTRAL")
             turn = {"speaker": match["name"], "position": aside if stated else None}
-            turns.append((f"{name}, line {number}", {**turn, "lines": [match["text"]]}))
+            turns.append((f"{name}, line {number}", {**turn, "lines": [match["text"].rstrip()]}))
         elif turns:
-            turns[-1][1]["lines"].append(line)
+            turns[-1][1]["lines"].append(line.rstrip())
     if not turns:
         raise InputError(
             f'{name}, line 1: no line has the form "Name: text". A transcript can also be JSON, '

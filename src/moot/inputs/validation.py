@@ -104,6 +104,8 @@ def _cause(model: type[BaseModel], place: Place, error: ErrorDetails) -> str:
         return str(unknown("field", str(place[-1]), _fields_at(model, place[:-1])))
     if kind in ("value_error", "assertion_error"):
         return str(context["error"])
+    if given is None and place:
+        return "This is empty. Give it a value, or remove it."
     if kind in ("literal_error", "enum", "union_tag_invalid"):
         choices = re.findall(r"'([^']*)'", context.get("expected") or context["expected_tags"])
         if choices:
@@ -116,7 +118,7 @@ def _cause(model: type[BaseModel], place: Place, error: ErrorDetails) -> str:
         return "This should be a list."
     if kind == "string_type" and isinstance(given, int | float):
         return "This should be text. Put it in quotes."
-    if kind == "float_parsing" and re.fullmatch(r"-?\d+,\d+", str(given)):
+    if kind.endswith("_parsing") and re.fullmatch(r"-?\d[\d. ]{0,20},[\d,.]{1,20}", str(given)):
         return f"Write {given!r} with a decimal point and no thousands separator."
     message = re.sub(r"^(Input|String|Tuple|List|Value)\b", "This", error["msg"])
     message = re.sub(r" after validation|, unable to .*", "", message)
