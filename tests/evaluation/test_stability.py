@@ -2,7 +2,9 @@ import pytest
 
 from moot import InputError, Member, Moot
 from moot.api.reruns import Rerunner
+from moot.core.calibration import Calibration, Curve, Skill
 from moot.evaluation.recount import Recount, result_of
+from moot.evaluation.replay import replay
 from moot.evaluation.stability import STILL_HEARD, leave_one_out
 from moot.protocols.counting import count
 from moot.protocols.opening import answer_alone
@@ -254,3 +256,31 @@ def test_the_command(cli, voters):
     }.items():
         refused = cli("stability", run, *flags.split())
         assert refused.code == 2 and words in refused.err
+
+
+async def test_auto_does_not_guess_at_a_seat_that_it_never_asked(client):
+    verdict = await ask(client, panel_of("FOR", "FOR", "AGAINST"), "auto", motion=True)
+    found = await leave_one_out(await client.events("last"))
+    assert [(row.holds, row.result.would_ask) for row in found.left_out] == [
+        (None, verdict.unasked),
+        (None, verdict.unasked),
+        (True, ()),
+    ]
+    assert found.survives is None
+    assert (await replay(await client.events("last"), {"majority": 1})).counts[0].result.would_ask
+
+
+@pytest.mark.parametrize(("protocol", "heavy"), [("vote", False), ("auto", None)])
+async def test_a_calibrated_run_is_counted_again_by_its_calibration(client, protocol, heavy):
+    models = panel_of("Tea", "Coffee", "Coffee")
+    skills = [
+        Skill(model=model.spec, weight=weight, accuracy=0.7)
+        for model, weight in zip(models, [5, 1, 1], strict=True)
+    ]
+    curve = Curve(unanimous=3, backing=3, agreement=1)
+    given = Calibration(rows=500, option_counts=[2], members=skills, patience=1, curve=curve)
+    verdict = await ask(client, models, protocol, options=["Tea", "Coffee"], calibration=given)
+    assert (verdict.status, verdict.answer) == ("decided", "Tea")
+    assert [holds for holds, *_ in (await left_out(client)).values()] == [heavy, True, True]
+    (strict,) = (await replay(await client.events("last"), {"min_confidence": 0.99})).counts
+    assert strict.result.status == "needs_human"

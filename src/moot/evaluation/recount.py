@@ -18,7 +18,7 @@ from moot.core.verdict import Status, Verdict
 from moot.core.voting import Ballot
 from moot.engine.chamber import Chamber
 from moot.evaluation.replay_record import RecordedTalk, panels_verdict, talks_in
-from moot.protocols.counting import count
+from moot.protocols.counting import count, rule_of
 from moot.protocols.jury.deliberation import case_in
 from moot.protocols.jury.outcome import left_open
 from moot.protocols.roundtable.course import as_finding
@@ -36,6 +36,8 @@ class Result(Record):
     escalations: tuple[Text, ...]
     further: dict[str, Text | None] = Field(default_factory=dict)
     """The answers to a jury's other questions, or to a roundtable's later ones."""
+    would_ask: tuple[Text, ...] = ()
+    """Seats that `auto` spared and would now have needed. With any, the outcome is unknown."""
 
 
 def result_of(verdict: Verdict) -> Result:
@@ -91,7 +93,11 @@ class Recount:
         beliefs = [s for s in chamber.statements if (s.speaker, s.position, s.text) in views]
         lost = [failure.member for failure in chamber.failures if failure.stage == "closing"]
         counted = await count(chamber, beliefs=beliefs, lost=lost)
-        return result_of(counted.model_copy(update={"kind": self.verdict.kind}))
+        result = result_of(counted.model_copy(update={"kind": self.verdict.kind}))
+        spared = tuple(name for name in self.verdict.unasked if name != without)
+        if spared and not self._out_of_budget and _unsettled(chamber, counted, spared):
+            return result.model_copy(update={"would_ask": spared})
+        return result
 
     def _jury(self, jury: JuryFindings, without: str | None) -> Result:
         """The rule stays a share of the seats: 5 of 6 becomes 5 of 5, and unanimous stays so."""
@@ -151,9 +157,12 @@ class _Adjourned(Chamber):
         settings: Settings,
         out_of_budget: str | None,
     ) -> None:
-        self.start = start = start_of(run)
+        start = start_of(run)
         members = tuple(member for member in start.panel.members if member.name != without)
         self.panel = start.panel.model_copy(update={"members": members})
+        # A calibration is of the whole panel, so under one a member can only abstain.
+        sitting = start.panel if start.calibration else self.panel
+        self.start = start.model_copy(update={"panel": sitting, "settings": settings})
         self.question, self.settings, self.out_of_budget = talk.question, settings, out_of_budget
         said = [event.statement for event in of_type(StatementMade, run)]
         self.claims = {claim.id: claim for statement in said for claim in statement.claims}
@@ -168,6 +177,13 @@ class _Adjourned(Chamber):
     async def same_point(self, a: str, b: str) -> bool:
         """The run compared every pair of terms, and kept what its judge said."""
         return a == b or bool(self._remembered.get(f"same point: {a} | {b}"))
+
+
+def _unsettled(chamber: Chamber, counted: Verdict, spared: Sequence[str]) -> bool:
+    votes = {name: None for name in chamber.start.panel.weights if name not in spared}
+    said = {journey.first.member: journey.first.position for journey in counted.members}
+    split = any(escalation.cause == "split" for escalation in counted.escalations)
+    return split or bool(rule_of(chamber.start).next_members(votes | said))
 
 
 def _without(event: Event, name: str | None) -> Event | None:

@@ -76,14 +76,14 @@ async def replay(events: Sequence[Event], changes: Mapping[str, object] | None =
     """All of `changes` are made together. Without any, a sweep makes one at a time."""
     recount = Recount(events)
     verdict, own = recount.verdict, recount.settings
-    check_names(changes or (), own.protocol)
+    check_names(changes or (), recount.start)
     walk = _WALKS.get(own.protocol)
     walked = [(talk, walk(events, talk, own)) for talk in talks_in(events)] if walk else []
     talks, notes = [], list(_LIMITS if walked else ())
     for number, (talk, real) in enumerate(walked):
         if walk is None or (verdict.roundtable and number >= len(verdict.roundtable.discussions)):
             break
-        tried = [changes] if changes else sweep(own, talk.question.kind, verdict.seats, real.at)
+        tried = [changes] if changes else sweep(recount.start, talk.question.kind, real.at)
         reason, detail, final_vote = _as_recorded(verdict, number)
         if real.steps < len(talk.steps) or not _agree(real, reason, talk, verdict):
             notes.append(
@@ -105,7 +105,7 @@ async def replay(events: Sequence[Event], changes: Mapping[str, object] | None =
                 others=tuple(others),
             )
         )
-    tried = [changes] if changes else sweep(own, verdict.kind, verdict.seats, 0)
+    tried = [changes] if changes else sweep(recount.start, verdict.kind, 0)
     counts = await _counts(recount, tried)
     if counts and walked:
         notes.append("The counts are of the real last votes, wherever the talk would have stopped.")
@@ -192,6 +192,7 @@ def _changed(settings: Settings, changes: Mapping[str, object]) -> Settings:
         "statements_cap": ["rounds", "max_statements"],
         "statements_floor": ["min_statements"],
         "number_spread": ["tolerance"],
+        "min_confidence": ["max_error"],
     }
     unset = {other: None for name in changes for other in yields.get(name, ())}
     return validated(Settings, settings.model_dump() | unset | dict(changes))

@@ -109,4 +109,6 @@ def panels_verdict(events: Sequence[Event]) -> Verdict:
         raise InputError(
             f"Run {now.run_id} is an interview with one person. Name the talk itself: {now.parent}"
         )
+    if not now.members:
+        raise InputError(f"Run {now.run_id} ({now.protocol}) holds no members' answers to count.")
     return of_type(RunFinished, events)[-1].verdict

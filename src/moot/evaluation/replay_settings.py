@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from moot.core.errors import InputError, unknown
+from moot.core.events import RunStarted
 from moot.core.question import Kind
 from moot.core.settings import MAX_ROUNDS, Settings
 from moot.core.thresholds import Thresholds
@@ -12,7 +13,8 @@ from moot.protocols.roundtable.table import length_of
 
 Changes = dict[str, object]
 
-COUNTING = ("majority", "lost_share", "tolerance", "number_spread", "quartiles_from")
+_PLAIN = ("majority", "lost_share", "tolerance", "number_spread", "quartiles_from")
+COUNTING = (*_PLAIN, "min_confidence", "max_error")
 _IN_JUDGE = [name for name in Thresholds.model_fields if name.startswith("judge_")]
 _IN_JUDGE += ["meta_phrases"]
 _IN_PROMPTS = ("responsiveness_claims", "responsiveness_floor")
@@ -26,8 +28,9 @@ _STOPPING = {
 }
 
 
-def check_names(names: Iterable[str], protocol: str) -> None:
-    allowed = [*_STOPPING.get(protocol, ()), *(() if protocol == "jury" else COUNTING)]
+def check_names(names: Iterable[str], start: RunStarted) -> None:
+    protocol, counting = start.settings.protocol, COUNTING if start.calibration else _PLAIN
+    allowed = [*_STOPPING.get(protocol, ()), *(() if protocol == "jury" else counting)]
     for name in names:
         if name in allowed:
             continue
@@ -36,7 +39,7 @@ def check_names(names: Iterable[str], protocol: str) -> None:
         if name in _IN_JUDGE:
             why = "The judge applies it as it reads, and the journal holds only the readings"
         elif name in (*COUNTING, *_MONITORS, *_LENGTH, "debate_rounds", "delphi_rounds"):
-            why = f"The protocol {protocol} does not go by it"
+            why = f"The journal of this {protocol} run can't show what it would change"
         else:
             why = "It is no rule for stopping or counting, and what else would be said is unknown"
         raise InputError(
@@ -44,8 +47,9 @@ def check_names(names: Iterable[str], protocol: str) -> None:
         )
 
 
-def sweep(settings: Settings, kind: Kind, seats: int, lasted: int) -> list[Changes]:
+def sweep(start: RunStarted, kind: Kind, lasted: int) -> list[Changes]:
     """A step to either side of the run's own values. `lasted` is in rounds or statements."""
+    settings, seats = start.settings, len(start.panel.members)
     protocol = settings.protocol
     values: dict[str, Iterable[float]] = {}
     if protocol in ("roundtable", "jury"):
@@ -71,7 +75,14 @@ def sweep(settings: Settings, kind: Kind, seats: int, lasted: int) -> list[Chang
                 "consensus_evidence": _around(settings.consensus_evidence, 0.2),
                 "dissent_answers": _around(settings.dissent_answers, 1, 1, 1000),
             }
-    if kind == "number" and settings.tolerance is None:
+    if start.calibration and settings.max_error:
+        # A tighter bound may be more than the calibration's rows can hold.
+        values["max_error"] = [
+            round(min(1.5 * settings.max_error, (1 + settings.max_error) / 2), 4)
+        ]
+    elif start.calibration:
+        values["min_confidence"] = _around(settings.min_confidence, 0.2)
+    elif kind == "number" and settings.tolerance is None:
         values["number_spread"] = [settings.number_spread / 2, settings.number_spread * 2]
     elif kind == "number" and settings.tolerance:
         values["tolerance"] = [settings.tolerance / 2, settings.tolerance * 2]

@@ -19,7 +19,8 @@ _CUT_SHORT = ("budget", "lost_seats", "incomplete")
 
 class LeftOut(Record):
     member: Text
-    holds: bool
+    holds: bool | None
+    """None if it would depend on a member who was never asked."""
     result: Result
 
 
@@ -48,7 +49,7 @@ class Stability(Record):
     question: Text
     verdict: Result
     survives: bool | None
-    """Whether it holds without each member in turn. None for a panel of one."""
+    """Whether it holds without each member in turn. None if unknown, or for a panel of one."""
     left_out: tuple[LeftOut, ...]
     seeds: Reruns | None = None
     notes: tuple[Text, ...]
@@ -69,20 +70,24 @@ async def leave_one_out(events: Sequence[Event]) -> Stability:
     for name in names if len(names) > 1 else ():
         result = await recount.result(without=name)
         # Its answer leaves with it, so another's must take the place.
-        same = name == stored.author or _same_answer(stored, result, settings)
-        rows.append(
-            LeftOut(member=name, holds=same and result.status == stored.status, result=result)
-        )
+        same = name == stored.author or _same_answer(stored, result, _leeway(verdict, settings))
+        holds = None if result.would_ask else same and result.status == stored.status
+        rows.append(LeftOut(member=name, holds=holds, result=result))
+    held = {row.holds for row in rows}
     notes = [STILL_HEARD] if rows else []
     if rows and stored.author:
         notes.append(f"{stored.author} wrote the answer, so without them only the status counts.")
     if stored.author and verdict.ranking and verdict.ranking[0].tied:
         notes.append("The answer had only tied for first place.")
-    if isinstance(stored.answer, int | float):
+    if verdict.estimate and stored.answer is not None:
         notes.append(
-            f"A median holds if it moves by at most {_leeway(stored.answer, settings):,.10g}, "
+            f"A median holds if it moves by at most {_leeway(verdict, settings):,.10g}, "
             "the spread that this run accepts among estimates."
         )
+    if rows and start.calibration:
+        notes.append("The calibration is of the whole panel, so a member left out abstains in it.")
+    if rows and settings.protocol == "auto":
+        notes.append("Where the vote becomes close, auto would have deliberated before escalating.")
     if rows and verdict.jury:
         notes.append("The rule stays the same share of the jurors, rounded up.")
     if stored.further:
@@ -91,7 +96,7 @@ async def leave_one_out(events: Sequence[Event]) -> Stability:
         run_id=verdict.run_id,
         question=verdict.question,
         verdict=stored,
-        survives=all(row.holds for row in rows) if rows else None,
+        survives=False if False in held else True if held == {True} else None,
         left_out=tuple(rows),
         notes=tuple(notes),
     )
@@ -125,7 +130,7 @@ def _compared(first: Verdict, settings: Settings, seed: int, rerun: Verdict | No
     if fault := _fault(first, rerun):
         return Rerun(seed=seed, run_id=rerun.run_id, not_counted=fault)
     before, result = result_of(first), result_of(rerun)
-    same = first.kind == "open" or _same_answer(before, result, settings)
+    same = first.kind == "open" or _same_answer(before, result, _leeway(first, settings))
     holds = same and result.status == before.status
     return Rerun(seed=seed, run_id=rerun.run_id, holds=holds, result=result)
 
@@ -150,13 +155,16 @@ def _lost_votes(verdict: Verdict) -> set[str]:
     }
 
 
-def _same_answer(before: Result, after: Result, settings: Settings) -> bool:
+def _same_answer(before: Result, after: Result, leeway: float) -> bool:
     if isinstance(before.answer, int | float) and isinstance(after.answer, int | float):
-        return abs(after.answer - before.answer) <= _leeway(before.answer, settings) * (1 + 1e-9)
+        return abs(after.answer - before.answer) <= leeway * (1 + 1e-9)
     return before.answer == after.answer
 
 
-def _leeway(median: float, settings: Settings) -> float:
+def _leeway(verdict: Verdict, settings: Settings) -> float:
+    """Zero for a number that is no median: a calibrated rule votes on exact figures."""
+    if not verdict.estimate:
+        return 0
     if settings.tolerance is not None:
         return settings.tolerance
-    return settings.number_spread * abs(median)
+    return settings.number_spread * abs(verdict.estimate.median)

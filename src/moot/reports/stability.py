@@ -8,14 +8,12 @@ from moot.reports.blocks import Block, Heading, Paragraph, Table, section
 from moot.reports.wording import cost, counted
 
 _LONGEST = 200
+_HOLDS = {True: "holds", False: "CHANGES", None: "unknown"}
 RESULT_COLUMNS = ("Status", "Answer", "Votes")
 
 
 def stability_blocks(found: Stability) -> list[Block]:
-    rows = [
-        [row.member, "holds" if row.holds else "CHANGES", *result_cells(row.result)]
-        for row in found.left_out
-    ]
+    rows = [[row.member, _HOLDS[row.holds], *result_cells(row.result)] for row in found.left_out]
     details = [
         f"Without {row.member}: {told}"
         for row in found.left_out
@@ -41,6 +39,8 @@ def opening(title: str, run_id: str, question: str, verdict: Result) -> list[Blo
 
 
 def result_cells(result: Result) -> list[str]:
+    if result.would_ask:
+        return ["unknown", "unknown", votes_in_words(result.votes)]
     answer = "none" if result.answer is None else shorten(str(result.answer), _LONGEST)
     answer = f"{result.author}'s" if result.author else answer
     return [result.status, answer, votes_in_words(result.votes)]
@@ -48,6 +48,10 @@ def result_cells(result: Result) -> list[str]:
 
 def differences(before: Result, after: Result) -> list[str]:
     """Why a person is now needed, and which further answers moved."""
+    if after.would_ask:
+        return [
+            f"The vote is not settled, and {', '.join(after.would_ask)} never got the question."
+        ]
     return [
         *(after.escalations if after.status != before.status else ()),
         *(
@@ -66,11 +70,15 @@ def table(columns: list[str], rows: list[list[str]]) -> Table:
 
 
 def _headline(found: Stability) -> Paragraph:
-    if found.survives is None:
+    if not found.left_out:
         return Paragraph("The panel has one member, so the verdict is theirs alone.", "warning")
     if found.survives:
         return Paragraph("The verdict survives leaving out any one member.", "good")
-    pivotal = [row.member for row in found.left_out if not row.holds]
+    if found.survives is None:
+        return Paragraph(
+            "Without some members, the verdict would be up to unasked seats.", "warning"
+        )
+    pivotal = [row.member for row in found.left_out if row.holds is False]
     who = pivotal[0] if len(pivotal) == 1 else f"any one of {', '.join(pivotal)}"
     return Paragraph(f"The verdict changes without {who}.", "warning")
 
@@ -83,7 +91,7 @@ def _seeds(seeds: Reruns) -> list[Block]:
             f"{share.value:.0%} (95% interval {share.low:.0%} to {share.high:.0%})."
         )
     rows = [
-        [run.run_id or "", "holds" if run.holds else "CHANGES", *result_cells(run.result)]
+        [run.run_id or "", _HOLDS[run.holds], *result_cells(run.result)]
         for run in seeds.runs
         if run.result
     ]
