@@ -1,4 +1,4 @@
-"""A loopback chat model for benchmarks/serve.py, lean enough to leave the cores to Moot.
+"""A loopback chat model for the benchmarks, lean enough to leave the cores to Moot.
 
 It prints its port. A model named "1.0-a" takes 1.0 seconds to answer.
 """
@@ -19,6 +19,8 @@ def prose() -> str:
 def fill(schema: dict) -> object:
     if "anyOf" in schema:
         return None
+    if schema["type"] == "number":
+        return 0.8
     if schema["type"] != "object":
         return schema.get("enum", [[] if schema["type"] == "array" else prose()])[0]
     reply = {name: fill(part) for name, part in schema["properties"].items()}
@@ -29,7 +31,11 @@ def fill(schema: dict) -> object:
 
 def completion(request: dict) -> bytes:
     schema = request.get("response_format", {}).get("json_schema", {}).get("schema")
-    message = {"role": "assistant", "content": json.dumps(fill(schema)) if schema else prose()}
+    return envelope(request, json.dumps(fill(schema)) if schema else prose())
+
+
+def envelope(request: dict, content: str) -> bytes:
+    message = {"role": "assistant", "content": content}
     reply = {
         "id": "c1",
         "object": "chat.completion",
@@ -46,16 +52,17 @@ async def read_body(reader: asyncio.StreamReader) -> bytes:
     return await reader.readexactly(int(head.split(b"content-length:")[1].split()[0]))
 
 
+def respond(writer: asyncio.StreamWriter, body: bytes) -> None:
+    head = b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
+    writer.write(head % len(body) + body)
+
+
 async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         while True:
             request = json.loads(await read_body(reader))
             await asyncio.sleep(float(request["model"].partition("-")[0]))
-            body = completion(request)
-            head = (
-                b"HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: %d\r\n\r\n"
-            )
-            writer.write(head % len(body) + body)
+            respond(writer, completion(request))
     except (asyncio.IncompleteReadError, ConnectionError):
         writer.close()
 
