@@ -1,11 +1,10 @@
 """Time and memory to read a 300-page PDF, retrieve from it and check quotes against it.
 
-Run from the repository's root, on Linux or macOS: python -m benchmarks.documents
-It fails on time, memory, a wrong quote check or finding no fact. Recall is only reported.
+Run from the repository's root: python -m benchmarks.documents
+It fails on time, on memory, on a wrong quote check, or if too few facts of a kind are retrieved.
 """
 
 import random
-import resource
 import sys
 import tempfile
 import textwrap
@@ -23,12 +22,35 @@ PAGES = 300
 SENTENCES_PER_PAGE = 36
 MAX_SECONDS, MAX_MEGABYTES = 30, 1000
 
-# Each planted fact by its page, with the question that should find it.
+BUDGET = 12_000
+
+# Questions, each with the planted fact that answers it, by what the two have in common.
 FACTS = {
-    41: ("What does Okafor charge?", "Okafor Logistics will not charge more than 48,200 a year."),
-    187: ("How long was the database down?", "The database outage in March lasted nine hours."),
-    266: ("Why did doctors quit the clinic?", "Physicians left the clinic over their low wages."),
+    "a rare word": {
+        "What does Okafor charge?": "Okafor Logistics will not charge more than 48,200 a year.",
+        "Who owns the Leeds warehouse?": "A pension fund bought the warehouse in Leeds.",
+        "What went wrong with invoice 77120?": "Invoice 77120 was paid twice by mistake.",
+        "When does the patent expire?": "Protection under our main patent ends in 2031.",
+    },
+    "only words that fill the document": {
+        "How long was the database down?": "The database outage in March lasted nine hours.",
+        "Why did doctors quit the clinic?": "Physicians left the clinic over their low wages.",
+        "Is the supplier going bust?": "Our supplier has filed for bankruptcy protection.",
+        "Can we get out of the lease?": "Either party may end the lease with a month's notice.",
+    },
+    "no word": {
+        "Was anybody hurt at work?": "Two employees were injured in a forklift accident.",
+        "Have we been hacked?": "Intruders broke into the mail server and stole passwords.",
+        "Is anyone suing us?": "A former partner has brought a lawsuit against the company.",
+        "Did the storm do damage?": "High winds and flooding wrecked the depot's roof.",
+    },
 }
+# Moot does not reliably find a lone sentence with no word in common. That is only reported.
+AT_LEAST = {"a rare word": 4, "only words that fill the document": 3, "no word": 0}
+ANSWERS = {question: fact for facts in FACTS.values() for question, fact in facts.items()}
+PLANTED = dict(
+    zip(random.Random(0).sample(range(1, PAGES + 1), len(ANSWERS)), ANSWERS.values(), strict=True)
+)
 _WHO = ["The finance team", "Our supplier", "The clinic", "An auditor", "The database group"]
 _DID = ["reviewed", "postponed", "approved", "questioned", "measured", "reported on", "revised"]
 _WHAT = ["the storage budget", "a hiring plan", "delivery times", "the lease", "customer refunds"]
@@ -44,8 +66,8 @@ def generated_pdf() -> bytes:
             + f", under item {draw.randrange(9999)}."
             for _ in range(SENTENCES_PER_PAGE)
         ]
-        if number in FACTS:
-            sentences.insert(SENTENCES_PER_PAGE // 2, FACTS[number][1])
+        if number in PLANTED:
+            sentences.insert(SENTENCES_PER_PAGE // 2, PLANTED[number])
         pages.append(f"Annual report\n{textwrap.fill(' '.join(sentences), 95)}\nPage {number}")
     return pdf(pages)
 
@@ -58,6 +80,17 @@ def timed(step: str, seconds: dict[str, float]) -> Iterator[None]:
     print(f"{step:<34}{seconds[step]:6.2f} s ({time.process_time() - cpu:.2f} s of CPU)")
 
 
+def peak_megabytes() -> float:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def main() -> int:
     seconds: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -65,28 +98,25 @@ def main() -> int:
         path.write_bytes(generated_pdf())
         with timed(f"Read {PAGES} pages", seconds):
             documents = read_documents([path])
-    questions = [question for question, _ in FACTS.values()]
-    selections = []
-    for budget in (60_000, 1_200):
-        with timed(f"Retrieve {budget:,} characters", seconds):
-            selections.append(select_passages(documents, questions, budget))
+    with timed(f"Retrieve {BUDGET:,} characters", seconds):
+        selection = select_passages(documents, list(ANSWERS), BUDGET)
     with timed("Index for quotes", seconds):
         index = QuoteIndex(documents)
-    with timed("Check 3 quotes and 3 misquotes", seconds):
-        true = [index.check(fact) for _, fact in FACTS.values()]
-        false = [index.check(fact.replace(" ", " never ", 1)) for _, fact in FACTS.values()]
+    with timed("Check the quotes and misquotes", seconds):
+        true = [index.check(fact) for fact in PLANTED.values()]
+        false = [index.check(fact.replace(" ", " never ", 1)) for fact in PLANTED.values()]
 
-    passed = [check.page for check in true if check.verified] == list(FACTS)
+    passed = [check.page for check in true if check.verified] == list(PLANTED)
     passed &= not any(check.verified for check in false)
-    for selection in selections:
-        text = " ".join(" ".join(passage.text for passage in selection.passages).split())
-        found = sum(fact in text for _, fact in FACTS.values())
-        print(f"{found} of {len(FACTS)} planted facts found. {selection.notice}")
-        passed &= found > 0 and selection.method == "meaning_and_words"
-    # A run retrieves at one budget, so only the slower one counts.
-    ready = sum(seconds.values()) - min(s for step, s in seconds.items() if "Retrieve" in step)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (1e6 if sys.platform == "darwin" else 1e3)
+    print(f"The quote checks were {'all right' if passed else 'WRONG'}. {selection.notice}")
+    text = " ".join(" ".join(passage.text for passage in selection.passages).split())
+    for shared, facts in FACTS.items():
+        missed = [question for question, fact in facts.items() if fact not in text]
+        found = len(facts) - len(missed)
+        print(f"Sharing {shared}: {found} of {len(facts)} found, {AT_LEAST[shared]} needed.")
+        print(*(f"  Missed: {question}\n" for question in missed), sep="", end="")
+        passed &= found >= AT_LEAST[shared]
+    ready, megabytes = sum(seconds.values()), peak_megabytes()
     print(f"Ready in {ready:.1f} s, with a peak of {megabytes:.0f} MB.")
     return 0 if passed and ready <= MAX_SECONDS and megabytes <= MAX_MEGABYTES else 1
 

@@ -51,6 +51,14 @@ def test_running_out_of_time_is_reported_and_words_still_count(monkeypatch):
     assert selection.notice.endswith("There was time to read 0% for meaning.")
 
 
+def test_a_sentence_that_matches_by_words_is_read_for_meaning_before_any_piece(monkeypatch):
+    monkeypatch.setattr(retrieval, "EMBEDDING_SECONDS", 0)
+    monkeypatch.setattr(retrieval, "_REREAD_SECONDS", 0)
+    monkeypatch.setattr(retrieval, "_MATCHING_SECONDS", 600)
+    fact = "Physicians left the garden over their low wages."
+    assert fact in shown(select_passages([report(fact)], ["Why did doctors quit the garden?"], 300))
+
+
 @pytest.mark.usefixtures("no_embeddings")
 class TestByWordsAlone:
     @pytest.mark.parametrize("budget", [300, 1200, 3000])

@@ -4,8 +4,9 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -17,9 +18,10 @@ from moot.core.text import content_words, sentences
 from moot.judges import embeddings
 from moot.judges.passages import Piece, cut, join, whole_pages
 
-EMBEDDING_SECONDS = 14.0
+EMBEDDING_SECONDS = 12.0
 """Keeps a long document quick on a busy machine. The best matches by words are embedded first."""
 
+_MATCHING_SENTENCES, _MATCHING_SECONDS = 400, 2.0
 _REREAD_CHARACTERS, _REREAD_SECONDS = 100_000, 4.0
 _THREADS = 2
 _SMALLEST_PIECE, _LARGEST_PIECE = 200, 700
@@ -59,7 +61,7 @@ def select_passages(
     size = min(max(budget_characters // 4, _SMALLEST_PIECE), _LARGEST_PIECE)
     pieces = cut(pages, size)
     queries = [query for query in dict.fromkeys(queries) if query.strip()] or [""]
-    scores = _by_words(pieces, queries)
+    scores = _by_words([f"{piece.document} {piece.text}" for piece in pieces], queries)
     method: Literal["meaning_and_words", "words"] = "meaning_and_words"
     how = "chosen by meaning and by matching words."
     try:
@@ -91,28 +93,28 @@ def _terms(text: str) -> list[str]:
     return words + [f"{stem}*" for stem in stems]
 
 
-def _by_words(pieces: list[Piece], queries: Sequence[str]) -> Scores:
+def _by_words(texts: list[str], queries: Sequence[str]) -> Scores:
     """BM25, from 0 to 1."""
     asked = [dict.fromkeys(_terms(query)) for query in queries]
     wanted = {term for terms in asked for term in terms}
     uses: dict[str, Counter[int]] = {term: Counter() for term in wanted}
-    lengths = np.ones(len(pieces))
-    for index, piece in enumerate(pieces):
-        terms = _terms(f"{piece.document} {piece.text}")
+    lengths = np.ones(len(texts))
+    for index, text in enumerate(texts):
+        terms = _terms(text)
         lengths[index] += len(terms)
         for term in terms:
             if term in wanted:
                 uses[term][index] += 1
     damping = _BM25_SATURATION * (1 + _BM25_LENGTH_WEIGHT * (lengths / lengths.mean() - 1))
-    scores = np.zeros((len(queries), len(pieces)))
+    scores = np.zeros((len(queries), len(texts)))
     for row, query_terms in zip(scores, asked, strict=True):
         for term in query_terms:
             holders, counts = list(uses[term]), np.array(list(uses[term].values()))
-            rarity = math.log((len(pieces) + 1) / (len(holders) + 0.5))
+            rarity = math.log((len(texts) + 1) / (len(holders) + 0.5))
             row[holders] += rarity * counts / (counts + damping[holders])
     # The best match scores 1 only if it is worth a word that occurs once. Otherwise a query that
     # shares nothing but common words with the documents would drown out their meaning.
-    return _scaled(scores, at_least=math.log(len(pieces) + 1))
+    return _scaled(scores, at_least=math.log(len(texts) + 1))
 
 
 def _by_meaning(
@@ -122,23 +124,29 @@ def _by_meaning(
     asked = embeddings.embed(queries).T
     scores = np.zeros((len(queries), len(pieces)))
 
-    def read(indexes: list[int], split: Callable[[str], list[str]], seconds: float) -> int:
+    def read(parts: list[tuple[int, str]], seconds: float) -> int:
+        """A piece scores as well as its best part."""
         deadline = time.monotonic() + seconds
 
-        def score(index: int) -> bool:
-            if time.monotonic() >= deadline:
-                return False
-            similarity = embeddings.embed(split(pieces[index].text)) @ asked
-            scores[:, index] = np.vstack([scores[:, index], similarity]).max(axis=0)
-            return True
+        def similarity(text: str) -> embeddings.Vectors | None:
+            return embeddings.embed([text])[0] @ asked if time.monotonic() < deadline else None
 
         with ThreadPoolExecutor(_THREADS) as pool:
-            return sum(pool.map(score, indexes))
+            found = list(pool.map(similarity, [text for _, text in parts]))
+        for (index, _), score in zip(parts, found, strict=True):
+            if score is not None:
+                scores[:, index] = np.maximum(scores[:, index], score)
+        return sum(score is not None for score in found)
 
-    embedded = read(order, lambda text: [text], EMBEDDING_SECONDS)
-    # One telling sentence is diluted by its neighbours, so the best pieces get a closer look.
+    # One telling sentence is diluted by its neighbours. So sentences are read alone too: those
+    # that match best by words, wherever they stand, and then all those of the best pieces.
+    alone = [[(n, text) for text in _full_sentences(piece.text)] for n, piece in enumerate(pieces)]
+    if every := list(chain.from_iterable(alone)):
+        matching = _ranked(_by_words([text for _, text in every], queries))
+        read([every[n] for n in matching[:_MATCHING_SENTENCES]], _MATCHING_SECONDS)
+    embedded = read([(n, pieces[n].text) for n in order], EMBEDDING_SECONDS)
     best = _ranked(scores)[: _REREAD_CHARACTERS // max(len(piece.text) for piece in pieces)]
-    read(best, _full_sentences, _REREAD_SECONDS)
+    read([part for n in best for part in alone[n]], _REREAD_SECONDS)
     return _scaled(scores, at_least=0.5), embedded
 
 
