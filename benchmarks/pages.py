@@ -68,7 +68,17 @@ def measure(http, path, requests):
 def main():
     stored = asyncio.run(store_runs())
     # The embedded model is not loaded until a run needs it, and none will.
-    command = [sys.executable, "-m", "moot", "serve", "--port", "0", "--model", "local"]
+    command = [
+        sys.executable,
+        "-m",
+        "moot",
+        "serve",
+        "--plain-logs",
+        "--port",
+        "0",
+        "--model",
+        "local",
+    ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             url = next(line for line in server.stderr if "Serving at" in line).split()[-1]

@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +22,8 @@ from pathlib import Path
 
 import psutil
 
-from moot.store.store import Append, Store
+from moot.store.appending import Append
+from moot.store.store import Store
 
 FLOOR_SECONDS = 3
 CALLS = 9
@@ -68,7 +70,7 @@ def serving(seconds_a_call: float) -> Iterator[Server]:
     ):
         url = f"http://127.0.0.1:{provider.stdout.readline().strip()}/v1"
         flags = [f"--model={seconds_a_call}-{name}@{url}" for name in "abcd"]
-        flags += [f"--chair={seconds_a_call}-chair@{url}", "--port=0"]
+        flags += [f"--chair={seconds_a_call}-chair@{url}", "--port=0", "--plain-logs"]
         env = {name: value for name, value in os.environ.items() if not name.startswith("MOOT_")}
         with subprocess.Popen(
             [sys.executable, "-m", "moot", "serve", *flags],
@@ -79,6 +81,7 @@ def serving(seconds_a_call: float) -> Iterator[Server]:
         ) as moot:
             try:
                 port = int(moot.stderr.readline().rpartition(":")[2])
+                threading.Thread(target=moot.stderr.read, daemon=True).start()  # Or it fills up.
                 yield Server(port, psutil.Process(moot.pid), Path(home))
             finally:
                 moot.terminate()

@@ -28,8 +28,9 @@ def pytest_addoption(parser):
 
 def pytest_generate_tests(metafunc):
     everywhere = metafunc.config.getoption("postgres_everywhere")
-    stores = {"client", "cli", "served"} & set(metafunc.fixturenames)
-    if stores and (everywhere or metafunc.definition.path.parent.name in ON_BOTH_DATABASES):
+    uses = set(metafunc.fixturenames)
+    free_to_choose = uses & {"client", "cli", "served"} and "cluster" not in uses
+    if free_to_choose and (everywhere or metafunc.definition.path.parent.name in ON_BOTH_DATABASES):
         metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 

@@ -48,6 +48,10 @@ class Cluster:
         self.stop()
         shutil.rmtree(self._folder)
 
+    @property
+    def pid(self):
+        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def start(self):
         self.run("pg_ctl", "start", "-D", "data", "-l", "log")
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from moot import InputError, plugins
-from moot.api.audit import Talk, Turn, audit_talks
 from moot.core.events import SignalRaised
 from moot.evaluation.stability import leave_one_out
 from moot.protocols import registry
@@ -111,13 +110,10 @@ async def test_the_monitor_speaks_up_once_in_a_debate(client, text, raised):
     assert [(signal.turn, signal.evidence) for signal in signals] == raised
 
 
-async def test_the_monitor_speaks_up_in_an_audit():
-    said = [("Ana", SPEECH), ("Ben", REASONS[1]), ("Cleo", REASONS[2])] * 2
-    talk = Talk(id=1, question="Go?", turns=[Turn(speaker=who, text=text) for who, text in said])
-    (found,) = [a async for a in audit_talks([talk], judge="rules", monitors=registry.monitors())]
-    assert [s.reason for s in found.signals if s.kind == "airtime"] == [
-        "Ana said 71% of the latest words"
-    ]
+def test_the_monitor_speaks_up_in_an_audit(cli):
+    Path("talk.txt").write_text(f"Ana: {SPEECH}\nBen: {REASONS[1]}\nCleo: {REASONS[2]}\n" * 2)
+    shown = cli("audit", "talk.txt", "--judge=rules").out
+    assert "Turn 5, airtime: Ana said 71% of the latest words." in shown
 
 
 def test_the_example_needs_only_the_public_module_and_the_manual_names_all_of_it():

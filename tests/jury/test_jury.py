@@ -7,7 +7,7 @@ from moot.core.cases import CAVEAT
 from moot.core.events import CallFinished
 from moot.core.history import of_type, verdict_of
 from moot.reports.exports import EXPORTS
-from moot.store.store import Append
+from moot.store.appending import Append
 from moot.testing import Completion, ModelError, ScriptedModel
 from tests.cases import CASE, case, jurors
 from tests.talkers import NAMES, people, seating, turns_in
@@ -182,15 +182,16 @@ async def test_the_cap_on_calls_holds_and_a_larger_one_finishes_the_trial(client
     assert len(model.requests) <= whole.usage.calls + 1
 
 
-async def test_resuming_from_a_prefix_gives_the_same_verdict_with_no_file(client, tmp_path):
+async def test_resuming_from_a_prefix_gives_the_same_verdict_with_no_file(client):
     def model():
         return jurors("yyyyyn", lambda a: DOWN if (a.name, a.stage) == ("Ben", "turn") else None)
 
     whole = await try_case(client, model())
     events = await client.events(whole.run_id)
+    await client.delete(whole.run_id)
     for length in range(2, len(events), 13):
         fresh, prefix = model(), events[:length]
-        async with Moot(home=tmp_path / "again", models=[fresh]) as again:
+        async with Moot(models=[fresh]) as again:
             again.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
             assert outcome(await again.resume(whole.run_id)) == outcome(whole)
             assert len(fresh.requests) == whole.usage.calls - len(of_type(CallFinished, prefix))

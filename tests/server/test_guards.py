@@ -36,7 +36,7 @@ async def test_the_token_covers_everything_but_health(caplog):
 )
 def test_it_refuses_to_be_reachable_without_a_token(cli, monkeypatch, flags):
     monkeypatch.setattr(process, "listen", lambda *_: pytest.fail("It went on to listen."))
-    monkeypatch.setattr(process, "run", asyncio.run)
+    monkeypatch.setattr("moot.server.running.run", lambda main, _: asyncio.run(main))
     result = cli("serve", *flags)
     assert (result.code, "MOOT_TOKEN" in result.err) == (2, True)
 

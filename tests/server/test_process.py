@@ -54,6 +54,7 @@ def test_a_reader_carries_on_across_a_restart():
 
 
 def test_a_server_that_could_not_work_says_why_at_the_start(cli, monkeypatch):
+    monkeypatch.delenv("MOOT_DATABASE_URL", raising=False)  # With workers, it needs no key.
     monkeypatch.setattr("moot.server.running.run", lambda main, _: asyncio.run(main))
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Try --port" in cli("serve", "--port", taken.getsockname()[1]).err

@@ -16,9 +16,10 @@ from moot.core.transcript import Transcript
 from moot.inputs.transcripts import parse_talks, read_talks, turn_from_message
 from moot.inputs.validation import validated
 from moot.judges import Judge, OnNotice, open_judge
-from moot.moderator import MONITORS, Monitor, Ruling
+from moot.moderator import Monitor, Ruling
 from moot.moderator.audit import Audit, audit_talk, summarise
 from moot.moderator.talk import Talk, Turn, hear, question_for
+from moot.protocols import registry
 
 __all__ = [
     "Audit",
@@ -51,14 +52,14 @@ class Moderator:
         options: Sequence[str] = (),
         judge: Judge | str = "local",
         thresholds: Thresholds | None = None,
-        monitors: Sequence[Monitor] = MONITORS,
+        monitors: Sequence[Monitor] | None = None,
         on_notice: OnNotice = warn,
     ) -> None:
         self.transcript = Transcript(question_for(question, options), members)
         self._question = question
         self._thresholds = thresholds or Thresholds()
         self._judge = _opened(judge, self._thresholds, on_notice)
-        self._monitors = monitors
+        self._monitors = registry.monitors() if monitors is None else monitors
         self._first_stop: Signal | None = None
         self._one_at_a_time = asyncio.Lock()
 
@@ -144,11 +145,12 @@ async def audit_talks(
     *,
     judge: Judge | str = "local",
     thresholds: Thresholds | None = None,
-    monitors: Sequence[Monitor] = MONITORS,
+    monitors: Sequence[Monitor] | None = None,
     on_notice: OnNotice | None = None,
 ) -> AsyncIterator[Audit]:
     """Audit a few talks at a time, and yield each in order. A judge's notice joins its notes."""
     thresholds = thresholds or Thresholds()
+    monitors = registry.monitors() if monitors is None else monitors
     notices: list[str] = []
 
     def notice(text: str) -> None:

@@ -19,12 +19,12 @@ _MODEL = rf"(?:(?:{_MAKERS})['’]s )?(?:{_FAMILIES}){_VERSION}"
 _ANONYMOUS = "a panel member"
 _SELF = rf"(?:\bI was|\bI am|\bI['’]m|\bmodel|\bassistant|\bAI|{_ANONYMOUS}),?"
 _MADE_BY = re.compile(
-    rf"({_SELF}) (?:(?:made|created|built|trained|developed|designed) (?:by|at)|from|by) "
+    rf"(?<!\w)({_SELF}) (?:(?:made|created|built|trained|developed|designed) (?:by|at)|from|by) "
     rf"(?:{_MAKERS})\b",
     re.I,
 )
 _MAKERS_MODEL = re.compile(
-    rf"((?:^|(?<=[.!?] ))as|\bI am|\bI['’]m|{_ANONYMOUS},) (?:an? )?(?:{_MAKERS})(?:['’]s)? "
+    rf"(?<!\w)((?:^|(?<=[.!?] ))as|\bI am|\bI['’]m|{_ANONYMOUS},) (?:an? )?(?:{_MAKERS})(?:['’]s)? "
     r"(?=(?:\w+ ){0,2}(?:model|assistant|AI)\b)",
     re.I | re.M,
 )
@@ -50,10 +50,11 @@ def scrubber(
     introduced = "|".join([*(re.escape(n) for n in longest_first if len(n) > 2), _MODEL])
     name = rf"[*_]{{0,2}}(?:{introduced})(?!\w)[*_]{{0,2}}"
     introduction = re.compile(
-        rf"\b(I am|I['’]m|my name is|(?:AI|assistant|model) (?:called|named)) (?:the )?{name}"
+        r"(?<!\w)(?:"  # Which spares most places a try of each branch.
+        rf"(I am|I['’]m|my name is|(?:AI|assistant|model) (?:called|named)) (?:the )?{name}"
         # "Models such as Claude" and "as Gemini costs less" introduce nobody.
         rf"|((?<!\w )\b(?:this is|speaking as|as|I,)) (?:the )?{name}(?=[,.;:!]| I\b|$)"
-        rf"|(?:^|(?<=[.!?] )){name}(?= here\b| speaking\b)",
+        rf"|(?:^|(?<=[.!?] )){name}(?= here\b| speaking\b))",
         re.I | re.M,
     )
     # A plain word keeps its case, so that a seat named Security doesn't hide "security".

@@ -38,6 +38,10 @@ def audit_report(audit: Audit) -> list[Block]:
         ),
         *_section("Drift", _drift(audit)),
         *_section("Stagnation", _stagnation(audit.signals)),
+        *_section(
+            "Other monitors",
+            [f"Turn {s.turn}, {s.kind}: {s.reason}." for s in audit.signals if type(s) is Signal],
+        ),
         *(Paragraph(note, "quiet") for note in audit.notes),
     ]
 
