@@ -36,13 +36,13 @@ FACTS = {
         "How long was the database down?": "The database outage in March lasted nine hours.",
         "Why did doctors quit the clinic?": "Physicians left the clinic over their low wages.",
         "Is the supplier going bust?": "Our supplier has filed for bankruptcy protection.",
-        "Can we get out of the lease?": "Either party may end the lease with a month's notice.",
+        "Can we get out of the lease?": "Either party may end the lease on one month of notice.",
     },
     "no word": {
         "Was anybody hurt at work?": "Two employees were injured in a forklift accident.",
         "Have we been hacked?": "Intruders broke into the mail server and stole passwords.",
         "Is anyone suing us?": "A former partner has brought a lawsuit against the company.",
-        "Did the storm do damage?": "High winds and flooding wrecked the depot's roof.",
+        "Did the storm do damage?": "High winds and flooding wrecked the roof of the depot.",
     },
 }
 # Moot does not reliably find a lone sentence with no word in common. That is only reported.
