@@ -119,3 +119,29 @@ def test_a_fault_in_the_environment_is_named(monkeypatch, name, value, message):
     monkeypatch.setenv(name, value)
     with pytest.raises(InputError, match=message):
         settle()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("line", ["MOOT_BUDGET=0.5", "export moot_budget = '0.5'  # In €."])
+def test_an_env_file_as_people_save_it(encoding, line):
+    text = f"# MOOT_SEED: not in use\r\nsome other tool's line\r\n{line}\r\n"
+    Path(".env").write_bytes(text.encode(encoding))
+    assert settle()[1].budget == 0.5
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("MOOT_BUDGET: 5", "MOOT_BUDGET can't be read"),
+        ("MOOT_BUDGET:5", "MOOT_BUDGET can't be read"),
+        ("set MOOT_BUDGET=5", "MOOT_BUDGET can't be read"),
+        ('OPENAI_API_KEY="sk-secret', "OPENAI_API_KEY can't be read"),
+        ("OPENAI_API_KEY=“sk-secret”", "OPENAI_API_KEY is in curly quotes"),
+        (r'MOOT_HOME="C:\new\team"', "MOOT_HOME holds a line break"),
+    ],
+)
+def test_a_line_of_an_env_file_is_never_dropped_or_misread(line, message):
+    Path(".env").write_text(f"A=1\n\n{line}\n", encoding="utf-8")
+    with pytest.raises(InputError, match=f"line 3: {message}") as raised:
+        settle()
+    assert "secret" not in str(raised.value)

@@ -4,17 +4,15 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from io import StringIO
 from pathlib import Path
 
-from dotenv import dotenv_values
 from platformdirs import user_data_path
 from pydantic import TypeAdapter
 
 from moot.core.errors import InputError
+from moot.inputs.env_file import read_env_file
 from moot.inputs.panel_files import ConfigFile, Layer, read_config_file
 from moot.inputs.structured import validated
-from moot.inputs.text import read_text
 
 CONFIG_NAME = "moot.toml"
 _OWN_VARIABLES = (
@@ -50,7 +48,7 @@ class Config:
 def load_env() -> dict[str, str]:
     """The environment, over the .env file in the current folder."""
     path = Path(".env")
-    in_file = dotenv_values(stream=StringIO(read_text(path))) if path.is_file() else {}
+    in_file = read_env_file(path) if path.is_file() else {}
     return {name: value for name, value in (*in_file.items(), *os.environ.items()) if value}
 
 
