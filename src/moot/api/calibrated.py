@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from moot.core.adaptive import calibrated_rule
-from moot.core.calibration import Calibration
+from moot.core.calibration import Calibration, category_key
 from moot.core.errors import InputError
 from moot.core.events import RunStarted
 from moot.core.panel import Panel
@@ -35,9 +35,7 @@ def check_calibration(
     if reason := _unfit_protocol(settings.protocol):
         raise InputError(reason)
     calibration = seated(calibration, [member.model for member in panel.members])
-    calibrated_rule(
-        calibration, list(panel.weights), settings, adaptive=settings.protocol == "auto"
-    )
+    calibrated_rule(calibration, list(panel.weights), settings)
     return calibration.model_copy(update={"fitted_on": ""})
 
 
@@ -64,6 +62,10 @@ def under_calibration(
                 f"{options}. Members agree by chance more often on few, so its confidence, and "
                 "any bound on the error, may not carry over."
             )
+        category = category_key(settings.category)
+        if category and settings.max_error is not None and category not in calibration.ease:
+            known = ", ".join(calibration.ease) or "none"
+            notify(f"The calibration doesn't know the category {category!r}. It knows: {known}.")
     stored = check_calibration(calibration, start.panel, settings)
     return start.model_copy(update={"calibration": stored})
 

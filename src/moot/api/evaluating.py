@@ -17,7 +17,7 @@ from moot.api.calibrated import (
 from moot.api.client import Moot
 from moot.api.options import Options, arrange, layers_for, models_given, moot_version
 from moot.api.polling import Poll, Watch
-from moot.core.adaptive import calibrated_rule
+from moot.api.sittings import blind_vote
 from moot.core.calibration import Calibration
 from moot.core.errors import InputError, unknown
 from moot.core.evaluations import Evaluation
@@ -25,7 +25,7 @@ from moot.core.events import RunStarted
 from moot.core.labelled import Labelled
 from moot.engine.plan import Plan, make_plan, stages_of
 from moot.evaluation.answers import Gathered, replayed
-from moot.evaluation.comparison import compare
+from moot.evaluation.comparison import compare, rules_by_category
 from moot.evaluation.planning import plan_for_rows
 from moot.inputs.calibrations import model_name, seated
 from moot.inputs.labelled import read_labelled, recorded_models
@@ -114,7 +114,7 @@ class Bench:
             return None
         models = self._recorded or [m.model for m in self._start("vote").panel.members]
         calibration = seated(calibration, models)
-        calibrated_rule(calibration, [str(seat) for seat in range(len(models))], settings)
+        rules_by_category(calibration, list(map(str, range(len(models)))), settings, self.rows)
         for row in self.rows:
             if reason := unfit_question(calibration, row.question):
                 raise InputError(f"{row.where}: {reason}")
@@ -134,15 +134,14 @@ class Bench:
 
     def _starts(self, calibration: Calibration | None) -> list[RunStarted]:
         """The blind vote, and then each protocol as `moot ask` would run it."""
-        starts = [self._start(name) for name in ("vote", *self._protocols)]
-        for place, start in enumerate(starts):
-            settings = start.settings
-            if place and calibration and settings.protocol in CALIBRATED_PROTOCOLS:
-                stored = check_calibration(calibration, start.panel, settings)
-                starts[place] = start.model_copy(update={"calibration": stored})
+        starts = [blind_vote(self._start("vote"))]
+        for start in map(self._start, self._protocols):
+            if calibration and start.settings.protocol in CALIBRATED_PROTOCOLS:
+                stored = check_calibration(calibration, start.panel, start.settings)
+                starts.append(start.model_copy(update={"calibration": stored}))
             else:
-                unbound = settings.model_copy(update={"max_error": None})
-                starts[place] = start.model_copy(update={"settings": unbound})
+                unbound = start.settings.model_copy(update={"max_error": None})
+                starts.append(start.model_copy(update={"settings": unbound}))
         return starts
 
     def _start(self, protocol: str) -> RunStarted:
@@ -166,7 +165,7 @@ class Bench:
         plans = []
         for place, start in enumerate(starts):
             stages = stages_of(find_protocol(start.settings.protocol), start)
-            if place and start.panel == starts[0].panel:
+            if place and start.panel.members == starts[0].panel.members:
                 stages = [stage for stage in stages if stage.name != "answer"]
             uncapped = start.settings.model_copy(update={"max_calls": None})
             start = start.model_copy(update={"settings": uncapped})

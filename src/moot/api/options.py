@@ -57,6 +57,7 @@ class Options(TypedDict, total=False):
     tolerance: float
     calibration: str | Path | Calibration
     max_error: float
+    category: str
     seed: int
     budget: float
     max_calls: int

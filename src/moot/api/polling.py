@@ -69,6 +69,8 @@ class Poll:
         """`each` is the plan for one row."""
         blind = self._blind
         seats = await self._moot.runner.seat(blind.panel, blind.settings)
+        for start in self._protocols.values():  # A chair that can't sit is found out now.
+            seats |= await self._moot.runner.seat(start.panel, start.settings)
         waiting = await self.waiting(rows)
         # The embedded model takes one call at a time.
         at_once = 1 if all(seat.small for seat in seats.values()) else blind.settings.parts_at_once

@@ -5,15 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import count
+from typing import Any
 
 from moot.api.client import RESUME_SETTINGS, Moot
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
 from moot.core.history import of_type, verdict_of
+from moot.core.panel import Panel
 from moot.core.question import Question
+from moot.core.settings import Settings
 from moot.core.verdict import Usage, Verdict, total_usage
-from moot.engine.budget import Budget
+from moot.engine.budget import Budget, spent_on
 from moot.engine.parts import told_of
 from moot.store.journal import Listener
+
+_LIMITS = (*RESUME_SETTINGS, "parts_at_once")
+_SHAPE_AN_ANSWER = (
+    *("seed", "repairs", "temperature", "reasoning_effort"),
+    *("max_words", "max_tokens", "small_max_words"),
+)
 
 
 @dataclass(frozen=True)
@@ -34,10 +43,24 @@ class Sitting:
         return total_usage(call.usage for call in self.calls if member in (None, call.key.member))
 
 
+def blind_vote(start: RunStarted) -> RunStarted:
+    """Less all that has no bearing on a blind answer, so that changing it asks nobody again."""
+    kept = start.settings.model_dump(include={*_LIMITS, *_SHAPE_AN_ANSWER})
+    members = start.panel.members
+    chair = members[0].model_copy(update={"name": "Chair of the evaluation"})
+    panel = Panel(members=members, chair=chair, judge="rules")
+    return start.model_copy(update={"panel": panel, "settings": Settings(protocol="vote", **kept)})
+
+
 def run_id_for(start: RunStarted, *more: object) -> str:
     """Limits are left out, and so are defaults, so that a later version finds the same runs."""
-    left_out = {"moot_version": True, "settings": set(RESUME_SETTINGS)}
-    asked = start.model_dump_json(exclude=left_out, exclude_defaults=True)  # type: ignore[arg-type]
+    accounts = {"price", "api_key_env"}
+    left_out: dict[str, Any] = {
+        "moot_version": True,
+        "settings": set(_LIMITS),
+        "panel": {"members": {"__all__": accounts}, "chair": accounts},
+    }
+    asked = start.model_dump_json(exclude=left_out, exclude_defaults=True)
     return sha256(f"{asked} {more}".encode()).hexdigest()[:16]
 
 
@@ -128,7 +151,7 @@ class Sittings:
         if run_id not in self._stored:
             events = await asyncio.to_thread(self._moot.store.events, run_id)
             self._stored[run_id] = self._keep(run_id, events) if events else None
-            self.budget.count(of_type(CallFinished, events))
+            self.budget.count(spent_on(of_type(CallFinished, events)))
         return self._stored[run_id]
 
     def _keep(self, run_id: str, events: Sequence[Event]) -> Sitting:

@@ -37,6 +37,9 @@ def ask(
     tolerance: Annotated[
         float | None, typer.Option(metavar="N", help="How far apart estimates may be.")
     ] = None,
+    category: Annotated[
+        str | None, typer.Option(metavar="NAME", help="As in the calibration, for --max-error.")
+    ] = None,
     doc: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="A document or folder to go by.")
     ] = None,
@@ -67,6 +70,7 @@ def ask(
         motion=motion,
         number=number,
         tolerance=tolerance,
+        category=category,
         documents=doc,
         follow=follow,
         then=then,

@@ -94,5 +94,7 @@ def calibrate(
         learned, calibration_blocks(learned, str(out), gathered.spent, gathered.notices), as_json
     )
     if panel_flags.max_error is not None:
-        threshold_for(learned.adaptive, learned.rows, panel_flags.max_error)
+        threshold_for(
+            learned.category_levels or learned.levels, learned.rows, panel_flags.max_error
+        )
     return None

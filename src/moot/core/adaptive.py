@@ -25,6 +25,8 @@ class Standing:
     answer: str | None
     """The answer with the most weight. A tie goes to the member who was asked first."""
     confidence: float
+    assured: float
+    """The confidence that can be counted on without asking the rest."""
     reachable: float
     """The confidence if all the rest were to agree."""
     settled: bool
@@ -33,7 +35,7 @@ class Standing:
 
     def ends(self, threshold: float) -> bool:
         """Whether asking on could change neither the answer nor who has to decide."""
-        undecided = self.confidence < threshold <= self.reachable
+        undecided = self.assured < threshold <= self.reachable
         return self.complete or (self.settled and not undecided)
 
     def decides(self, threshold: float) -> bool:
@@ -51,6 +53,8 @@ class Rule:
     patience: float = 1
     adaptive: bool = True
     """False hears every member."""
+    bounded: bool = False
+    """Decide just what the whole panel would, since that is what the bound was tested on."""
 
     @cached_property
     def total(self) -> float:
@@ -96,22 +100,25 @@ class Rule:
     def standing(self, answers: Answers, asked: int) -> Standing:
         shares, complete = self.support(answers, asked), asked == len(self.weights)
         if not shares:
-            return Standing(asked, None, 0, 1, complete, complete)
+            return Standing(asked, None, 0, 0, 1, complete, complete)
         top, second, *_ = sorted([*shares.values(), 0], reverse=True)
         answer = next(each for each, share in shares.items() if share > top - _SLACK)
         rest = sum(islice(self.weights.values(), asked, None)) / self.total
         if self.curve:
             cast = sum(shares.values())
-            confidence = self.curve.confidence(top, top / cast)
+            assured = confidence = self.curve.confidence(top, top / cast)
+            if self.bounded and not complete:
+                safe = top - second > rest + _SLACK
+                assured = self.curve.confidence(top, top / (cast + rest)) if safe else 0
             reachable = self.curve.confidence(top + rest, (top + rest) / (cast + rest))
             votes = sum(answers.get(member) is not None for member in islice(self.weights, asked))
             # A lone vote says nothing of how hard the question is.
             settled = top - second > rest * (self.patience if votes > 1 else 1) + _SLACK
         else:
-            confidence, reachable = top, top + rest
+            assured, confidence, reachable = top, top, top + rest
             settled = top >= self.threshold
         settled = complete or (settled and self.adaptive)
-        return Standing(asked, answer, confidence, reachable, settled, complete)
+        return Standing(asked, answer, confidence, assured, reachable, settled, complete)
 
 
 def plain_rule(weights: Mapping[str, float], settings: Settings) -> Rule:
@@ -124,12 +131,13 @@ def calibrated_rule(
     calibration: Calibration, seats: Sequence[str], settings: Settings, *, adaptive: bool = True
 ) -> Rule:
     """`seats` names the calibration's members. Raises InputError if the bound can't be held."""
-    threshold = settings.min_confidence
+    curve, threshold = calibration.curve, settings.min_confidence
     if settings.max_error is not None:
-        levels = calibration.adaptive if adaptive else calibration.whole
+        curve, levels = calibration.for_bound(settings.category)
         threshold = threshold_for(levels, calibration.rows, settings.max_error)
     # Equal weights go by model, so that the order of the seats changes nothing.
     skills = zip(seats, calibration.members, strict=True)
     ordered = sorted(skills, key=lambda seat: (-seat[1].weight, seat[1].model))
     weights = {name: skill.weight for name, skill in ordered}
-    return Rule(weights, threshold, calibration.curve, calibration.patience, adaptive)
+    bounded = settings.max_error is not None
+    return Rule(weights, threshold, curve, calibration.patience, adaptive, bounded)

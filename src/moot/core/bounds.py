@@ -12,7 +12,7 @@ from moot.core.errors import InputError
 
 RISK = 0.05
 # The sequence starts at the strictest level that has this share of the best level's foreseen power.
-_START_POWER = 0.75
+_START_POWER = 0.95
 _MOST_ROWS = 100_000
 
 
@@ -25,8 +25,7 @@ def certified(levels: Sequence[Level], max_error: float) -> Level | None:
     start = next((n for n, each in enumerate(power) if each >= enough), 0)
     passed = None
     for level in levels[start:]:
-        counts = ((level.decided, level.wrong), level.fitted)
-        if any(at_most(wrong, decided, max_error) > RISK for decided, wrong in counts):
+        if at_most(level.wrong, level.decided, max_error) > RISK:
             break
         passed = level
     return passed

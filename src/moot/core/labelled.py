@@ -27,6 +27,7 @@ class Labelled:
     """Whether `gold` was given as a number, and not as text."""
     recorded: Mapping[str, object] | None = None
     """Each model's answer, as the file has it."""
+    category: str = ""
 
     @property
     def fingerprint(self) -> str:

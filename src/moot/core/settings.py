@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from moot.core.base import Text
 from moot.core.calls import Effort
 from moot.core.thresholds import Thresholds
 
@@ -65,6 +66,9 @@ class Settings(Thresholds):
     )
     max_error: float | None = Field(
         None, gt=0, lt=1, description="With a calibration: most errors among decided questions."
+    )
+    category: Text | None = Field(
+        None, max_length=300, description="The question's category, for a bound on the error."
     )
     min_confidence: float = Field(
         0.5, ge=0, le=1, description="The calibrated confidence that decides, without `max_error`."

@@ -1,8 +1,8 @@
 """Learns a calibration from a panel's blind answers to labelled questions."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from moot.core.adaptive import Answers, Rule, Standing, calibrated_rule
@@ -10,7 +10,7 @@ from moot.core.calibration import Calibration, Curve, Level, Skill
 from moot.core.errors import InputError
 from moot.core.settings import Settings
 from moot.evaluation.answers import Answered
-from moot.evaluation.fitting import Pattern, Sample, fit_curve, fit_weights
+from moot.evaluation.fitting import Pattern, Sample, fit_curve, fit_ease, fit_weights
 
 FEWEST_ROWS = 10
 FOLDS = 5
@@ -19,18 +19,9 @@ PATIENCE = 0.5
 _UNCHOSEN_NUMBERS = 20
 # The curve must hold where a vote first settles, and also wherever an error bound takes it on to.
 _ON_FIRST_STOP = 0.4
-_THRESHOLDS = [
-    n / 1000 for n in (*range(995, 800, -5), *range(800, 500, -10), *range(500, -1, -50))
-]
-
-
-@dataclass(frozen=True)
-class _Course:
-    """Each point at which the vote on some like questions could end."""
-
-    stops: Sequence[Standing]
-    gold: str | None
-    count: int
+_FEWEST_IN_CATEGORY = 5
+_MOST_CATEGORIES = 100
+_THRESHOLDS = [n / 400 for n in (*range(399, 320, -1), *range(320, 200, -4), *range(200, -1, -20))]
 
 
 def check_enough(rows: int) -> None:
@@ -44,14 +35,11 @@ def check_enough(rows: int) -> None:
 def calibrate(answered: Sequence[Answered], models: Sequence[str]) -> Calibration:
     """`models` are those of the members, in the order of each row's answers."""
     check_enough(len(answered))
-    kept = learn(answered, models)
-    held_out = [
-        course for train, test in folds(answered) for course in _courses(learn(train, models), test)
-    ]
-    fitted = _courses(kept, answered)
+    kept = _with_ease(learn(answered, models), answered)
+    others = [(_with_ease(learn(train, models), train), test) for train, test in folds(answered)]
     update = {
-        "adaptive": _levels(held_out, fitted),
-        "whole": _levels(_heard_out(held_out), _heard_out(fitted)),
+        "levels": _levels(kept, others, answered, by_category=False),
+        "category_levels": _levels(kept, others, answered, by_category=True),
         "fitted_on": " ".join(sorted({each.row.fingerprint for each in answered})),
     }
     return kept.model_copy(update=update)
@@ -100,8 +88,11 @@ def _pattern(answered: Answered) -> Pattern:
 
 
 def _rule(calibration: Calibration) -> Rule:
-    seats = [str(seat) for seat in range(len(calibration.members))]
-    return calibrated_rule(calibration, seats, Settings())
+    return calibrated_rule(calibration, _seats(calibration), Settings())
+
+
+def _seats(calibration: Calibration) -> list[str]:
+    return [str(seat) for seat in range(len(calibration.members))]
 
 
 def _votes(answered: Sequence[Answered]) -> Iterator[tuple[Answers, str | None, int]]:
@@ -128,35 +119,75 @@ def _samples(calibration: Calibration, answered: Sequence[Answered]) -> Iterator
                 yield Sample(top, top / sum(shares), stop.answer == gold, weight * count)
 
 
-def _courses(calibration: Calibration, answered: Sequence[Answered]) -> list[_Course]:
-    rule = _rule(calibration)
-    return [_Course(_stops(rule, votes), gold, count) for votes, gold, count in _votes(answered)]
+def _with_ease(calibration: Calibration, answered: Sequence[Answered]) -> Calibration:
+    grouped: defaultdict[str, list[Answered]] = defaultdict(list)
+    for each in answered:
+        if each.row.category:
+            grouped[each.row.category].append(each)
+    largest = sorted(grouped, key=lambda name: (-len(grouped[name]), name))[:_MOST_CATEGORIES]
+    ease = {
+        name: fit_ease(calibration.curve, list(_samples(calibration, grouped[name])))
+        for name in sorted(largest)
+        if len(grouped[name]) >= _FEWEST_IN_CATEGORY
+    }
+    return calibration.model_copy(update={"ease": ease if len(ease) > 1 else {}})
 
 
-def _heard_out(courses: Sequence[_Course]) -> list[_Course]:
-    return [replace(course, stops=course.stops[-1:]) for course in courses]
+def _levels(
+    kept: Calibration,
+    others: Sequence[tuple[Calibration, Sequence[Answered]]],
+    answered: Sequence[Answered],
+    *,
+    by_category: bool,
+) -> tuple[Level, ...]:
+    """Each of the kept rule's thresholds, tried on rows that were held out of a fit like it.
 
+    A fold gets the threshold at which it decides as many questions as the kept rule does. Its
+    confidences all sit a little higher or lower, so the same figure would make it another rule.
+    """
 
-def _levels(held_out: Sequence[_Course], fitted: Sequence[_Course]) -> tuple[Level, ...]:
-    """Of thresholds that fare alike, the strictest."""
-    levels: dict[tuple[int, ...], Level] = {}
-    for threshold in _THRESHOLDS:
-        decided, wrong, foreseen = _fare(held_out, threshold)
-        again = _fare(fitted, threshold)[:2]
-        if decided and again[0]:
-            level = Level(
-                confidence=threshold, decided=decided, wrong=wrong, foreseen=foreseen, fitted=again
+    def forecasts(learned: Calibration, rows: Sequence[Answered]) -> list[tuple[float, bool]]:
+        rows = [each for each in rows if not by_category or each.row.category in kept.ease]
+        return list(_forecasts(learned, rows, by_category))
+
+    own = [confidence for confidence, _ in forecasts(kept, answered)]
+    tried = [
+        (_reach(confidence for confidence, _ in forecasts(other, answered)), forecasts(other, test))
+        for other, test in others
+    ]
+    levels: dict[int, Level] = {}
+    for threshold in _THRESHOLDS if own else ():
+        count = sum(confidence >= threshold for confidence in own)
+        decided = []
+        for reach, held_out in tried if count and count not in levels else ():
+            alike = min(reach, key=lambda confidence: abs(reach[confidence] - count))
+            decided += [forecast for forecast in held_out if forecast[0] >= alike]
+        if decided:
+            levels[count] = Level(
+                confidence=threshold,
+                decided=len(decided),
+                wrong=sum(not right for _, right in decided),
+                foreseen=round(sum(1 - confidence for confidence, _ in decided), 1),
             )
-            levels.setdefault((decided, wrong, *again), level)
     return tuple(levels.values())
 
 
-def _fare(courses: Sequence[_Course], threshold: float) -> tuple[int, int, float]:
-    decided, wrong, foreseen = 0, 0, 0.0
-    for course in courses:
-        end = next(stop for stop in course.stops if stop.ends(threshold))
-        if end.decides(threshold):
-            decided += course.count
-            wrong += course.count * (end.answer != course.gold)
-            foreseen += course.count * (1 - end.confidence)
-    return decided, wrong, round(foreseen, 1)
+def _forecasts(
+    calibration: Calibration, answered: Sequence[Answered], by_category: bool
+) -> Iterator[tuple[float, bool]]:
+    """The whole panel's confidence in each answer that it gives, and whether it is right."""
+    rule = _rule(calibration)
+    rules = {
+        name: replace(rule, curve=calibration.curve.shifted(ease))
+        for name, ease in (calibration.ease.items() if by_category else ())
+    }
+    for each in answered:
+        votes = dict(zip(_seats(calibration), each.blind.values(), strict=True))
+        end = rules.get(each.row.category, rule).standing(votes, len(votes))
+        if end.answer is not None:
+            yield end.confidence, end.answer == each.row.gold
+
+
+def _reach(confidences: Iterable[float]) -> dict[float, int]:
+    """How many are at least as high as each."""
+    return {value: count for count, value in enumerate(sorted(confidences, reverse=True), 1)}

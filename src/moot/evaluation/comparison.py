@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import inf
 from statistics import fmean
 from typing import Literal
 
 from moot.core.adaptive import Rule, calibrated_rule, plain_rule
 from moot.core.calibration import Calibration
+from moot.core.errors import InputError
 from moot.core.evaluations import ADAPTIVE, VOTE, Evaluation, Method
 from moot.core.intervals import paired_scores, proportion
+from moot.core.labelled import Labelled
 from moot.core.settings import Settings
 from moot.core.verdict import total_usage
 from moot.evaluation.answers import Answered, Gathered
@@ -64,14 +68,46 @@ def calibration_error(forecasts: Sequence[tuple[float, float]]) -> float:
     return round(sum(map(abs, gaps.values())) / len(forecasts), 4)
 
 
+def rules_by_category(
+    calibration: Calibration, seats: Sequence[str], settings: Settings, rows: Sequence[Labelled]
+) -> dict[str, Rule]:
+    """Raises InputError if the bound can be held for none of the rows."""
+    rules, refusals = {}, []
+    for category in dict.fromkeys(row.category for row in rows):
+        known = category if category in calibration.ease else None
+        try:
+            own = settings.model_copy(update={"category": known})
+            rules[category] = calibrated_rule(calibration, seats, own)
+        except InputError as error:
+            refusals.append(error)
+            rules[category] = replace(
+                calibrated_rule(calibration, seats, Settings()), threshold=inf
+            )
+    if len(refusals) == len(rules):
+        raise refusals[0]
+    return rules
+
+
 def _rules(
     gathered: Gathered, settings: Settings, calibration: Calibration | None
 ) -> tuple[Basis, Mapping[object, Rule], list[str]]:
     """The rule for each row, by id. Unless it is given, none was fitted on its own row."""
     answered, seats, models = gathered.answered, list(gathered.models), [*gathered.models.values()]
     if calibration:
-        rule = calibrated_rule(seated(calibration, models), seats, settings)
-        return "calibration", {e.row.id: rule for e in answered}, _misuse(calibration, answered)
+        by_category = rules_by_category(
+            seated(calibration, models), seats, settings, [e.row for e in answered]
+        )
+        given: dict[object, Rule] = {e.row.id: by_category[e.row.category] for e in answered}
+        unbound = sum(rule.threshold > 1 for rule in given.values())
+        notice = (
+            f"The calibration can't hold the bound for {unbound:,} of the rows, by whether it "
+            "knows their category, so those all go to a person."
+        )
+        return (
+            "calibration",
+            given,
+            [*_misuse(calibration, answered), *([notice] if unbound else [])],
+        )
     if len(answered) < FEWEST_TO_CROSS_VALIDATE:
         rule = plain_rule(gathered.weights, settings)
         return "seats", {each.row.id: rule for each in answered}, []

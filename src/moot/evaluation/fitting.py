@@ -1,11 +1,11 @@
-"""The two regressions behind a calibration: the members' weights, and the confidence curve."""
+"""The regressions behind a calibration."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit, logsumexp
 
 from moot.core.calibration import Curve
@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 _PULL_TOGETHER = 5.0
 _PULL_TO_ONE = 0.1
 _PULL_ON_CURVE = 0.05
+_PULL_ON_EASE = 8.0
 _USUAL_CURVE = (1.5, 2.0, 2.0)
 
 
@@ -87,3 +88,15 @@ def fit_curve(samples: Sequence[Sample]) -> Curve:
     found = minimize(loss, usual, jac=True, bounds=[(-20, 20), (0, 50), (0, 50)])
     unanimous, backing, agreement = (round(float(value), 4) for value in found.x)
     return Curve(unanimous=unanimous, backing=backing, agreement=agreement)
+
+
+def fit_ease(curve: Curve, samples: Sequence[Sample]) -> float:
+    """What one category adds to the curve's log-odds."""
+    odds = np.array([curve.odds(each.backing, each.agreement) for each in samples])
+    right = np.array([each.right for each in samples], dtype=float)
+    weights = np.array([each.weight for each in samples])
+
+    def slope(ease: float) -> float:
+        return float(weights @ (expit(odds + ease) - right)) + _PULL_ON_EASE * ease
+
+    return round(float(brentq(slope, -100, 100)), 3)

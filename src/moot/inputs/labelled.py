@@ -9,6 +9,7 @@ from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
 from moot.core.base import storable
+from moot.core.calibration import category_key
 from moot.core.errors import InputError
 from moot.core.labelled import Labelled, Shown
 from moot.core.panel import MAX_SEATS
@@ -23,6 +24,7 @@ from moot.inputs.validation import validated
 
 MAX_PROBLEMS_SHOWN = 50
 
+_LONGEST_CATEGORY = 300
 _TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _OPTIONS = [f"option_{letter}" for letter in ascii_lowercase]
 _COLUMNS = {
@@ -44,6 +46,7 @@ class _Draft:
     question: Question
     gold: Gold | float
     numeric: bool
+    category: str
     recorded: Mapping[str, object] | None = None
 
 
@@ -102,7 +105,10 @@ def _settled(id: Shown, where: str, draft: _Draft, usual: Form | None) -> Labell
         gold = labels[place]
     else:
         gold = format_number(draft.gold)
-    return Labelled(id, where, draft.question, labels, gold, draft.numeric, draft.recorded)
+    category = category_key(draft.category)[:_LONGEST_CATEGORY]
+    return Labelled(
+        id, where, draft.question, labels, gold, draft.numeric, draft.recorded, category
+    )
 
 
 def _check_answers(draft: _Draft, recorded: bool) -> None:
@@ -161,7 +167,9 @@ def _from_cells(table: Table, row: Row, columns: Sequence[str]) -> _Draft:
         )
     question = _question(row.cells["question"], options)
     gold = _gold(row.cells["gold"], question, partial(table.number, row, "gold"))
-    return _Draft(row.cells.get("id") or None, question, gold, numeric=not options)
+    return _Draft(
+        row.cells.get("id") or None, question, gold, not options, row.cells.get("category", "")
+    )
 
 
 def _json(path: str | Path) -> Iterator[tuple[str, Callable[[], _Draft]]]:
@@ -193,6 +201,7 @@ def _from_json(value: Any, where: str) -> _Draft:
         question=question,
         gold=_gold(given, question, number),
         numeric=numeric,
+        category=_text(fields.get("category"), "the category"),
         recorded=recorded and {storable(model): answer for model, answer in recorded.items()},
     )
 

@@ -117,7 +117,8 @@ def calibration_blocks(
     skills = sorted(calibration.members, key=lambda skill: (-skill.weight, skill.model))
     members = [[shorten(s.model, 80), f"{s.weight:.2f}", f"{s.accuracy:.1%}"] for s in skills]
     bounds = [[f"{rate:g}", *_decided(calibration, rate)] for rate in _BOUNDS_SHOWN]
-    lowest = lowest_bound(calibration.adaptive)
+    by_category = ["With --category"] if calibration.ease else []
+    lowest = lowest_bound(calibration.levels)
     return [
         Heading(f"Calibration on {counted(calibration.rows, 'question')}", 1),
         Paragraph(f"Written to {out}. Use it with: --calibration {out}", "good"),
@@ -125,9 +126,9 @@ def calibration_blocks(
         Heading("Members, in the order that auto asks them"),
         Table(["Model", "Weight", "Accuracy"], members),
         Heading("Questions that would be decided without a person"),
-        Table(["--max-error", "By auto", "With every member asked"], bounds),
+        Table(["--max-error", "Decided", *by_category], bounds),
         Paragraph(
-            f"The lowest --max-error that auto can hold is {lowest:g}."
+            f"The lowest --max-error that it holds on any question is {lowest:g}."
             if lowest
             else "These rows support no --max-error up to 0.5."
         ),
@@ -143,8 +144,11 @@ def small_dollars(amount: float | None) -> str:
 
 
 def _decided(calibration: Calibration, rate: float) -> list[str]:
-    levels = (certified(each, rate) for each in (calibration.adaptive, calibration.whole))
-    return [f"{each.decided / calibration.rows:.0%}" if each else "refused" for each in levels]
+    shares = []
+    for levels in (calibration.levels, calibration.category_levels)[: 1 + bool(calibration.ease)]:
+        level = certified(levels, rate)
+        shares.append(f"{level.decided / levels[-1].decided:.0%}" if level else "refused")
+    return shares
 
 
 def _spent(usage: Usage | None) -> str:

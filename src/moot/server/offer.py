@@ -28,7 +28,7 @@ _BOUNDED = {
 }
 # A request's field that is in neither list never reaches the engine.
 _HARMLESS = (
-    *("options", "motion", "number", "tolerance", "then", "personas", "quotas"),
+    *("options", "motion", "number", "tolerance", "category", "then", "personas", "quotas"),
     *("sides", "mode", "seed", "temperature", "budget", "max_calls"),
 )
 _FOR_PERSONAS = ("personas", "quotas", "min_statements", "max_statements")

@@ -73,6 +73,8 @@ class RunRequest(Seating):
     """Members estimate a number."""
     tolerance: Annotated[float, Field(ge=0)] | None = None
     """How far apart estimates may be."""
+    category: Name | None = None
+    """One that the server's calibration knows."""
     then: Annotated[list[Words], Field(max_length=50)] | None = None
     """Further questions for a roundtable."""
     follow: Id | None = None
