@@ -77,10 +77,10 @@ def main():
         moot = install(given.source, Path(name))
         os.chdir(name)
         os.environ["MOOT_HOME"] = str(Path(name, "home"))
-        panel = ("--model", given.model, "--seats", "3", "--seed", "1")
+        panel = ("--model", given.model, "--seed", "1")
         runs = [
-            deliberate(moot, "ask", "Should we test our backups?", "--motion", *panel),
-            deliberate(moot, "jury", "example", "--rule=2 of 3", "--max-statements=3", *panel),
+            deliberate(moot, "ask", "Should we test our backups?", "--motion", "--seats=3", *panel),
+            deliberate(moot, "jury", "example", "--max-statements=6", *panel),
         ]
         assert "<svg" in output(moot, "export", "last", "--format", "html", encoding="utf-8")
         browse(moot, ["/", "/jury", "/history", "/stats", *(f"/runs/{run}" for run in runs)])
