@@ -7,15 +7,19 @@ import argparse
 import asyncio
 import random
 import resource
+import sys
 import time
 from pathlib import Path
 
 from benchmarks.judges import sets
-from moot.api.audit import Talk, Turn, audit_talks
+from moot.api.audit import audit_talks
+from moot.moderator.talk import Talk, Turn
 
 
 def megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e3
+    )
 
 
 def main() -> None:

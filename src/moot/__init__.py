@@ -4,8 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from moot.api.audit import Moderator
     from moot.api.client import Moot
+    from moot.api.moderator import Moderator
     from moot.api.shortcuts import ask, ask_async, stream
     from moot.core.errors import InputError, MootError
     from moot.core.events import Event
@@ -18,7 +18,7 @@ _HOMES = {
     "Event": "core.events",
     "InputError": "core.errors",
     "Member": "core.panel",
-    "Moderator": "api.audit",
+    "Moderator": "api.moderator",
     "Moot": "api.client",
     "MootError": "core.errors",
     "Settings": "core.settings",

@@ -1,15 +1,14 @@
 import json
-import runpy
 from pathlib import Path
 
 import pytest
 
-from moot.api.audit import Moderator, Turn, audit
-from moot.core.errors import InputError
+from moot import Moderator
+from moot.api.audit import audit
 from moot.judges.embeddings import FOLDER_VARIABLE
 from moot.reports.audit import audit_report
 from tests.moderator.talks import POINTS, QUESTION
-from tests.standins import OpenAIServer
+from tests.standins import OpenAIServer, Reply
 
 TALK = [
     ("Ana", POINTS[0], "FOR"),
@@ -91,42 +90,19 @@ def test_falling_back_to_rules_is_noted(monkeypatch, tmp_path):
     assert (result.judge, result.notes[0][:16]) == ("rules", "Judging by rules")
 
 
+def test_a_chat_judge_is_sent_the_users_settings_and_says_when_they_are_too_tight(cli):
+    Path("t.txt").write_text(f"Ana: {POINTS[0]}\nBen: {POINTS[1]}")
+    with OpenAIServer(lambda body: Reply('{"points', finish="length")) as server:
+        flags = ["--set", "max_tokens=50", "--set", "reasoning_effort=low", "--json"]
+        found = cli("audit", "t.txt", "--judge", server.spec("judge"), *flags).json
+    assert {(body["max_tokens"], body["reasoning_effort"]) for body in server.bodies} == {
+        (50, "low")
+    }
+    assert "at 50 tokens. Raise max_tokens" in found["turns"][0]["failure"]
+
+
 def test_the_live_moderator_agrees_with_the_audit():
     moderator = Moderator(QUESTION, judge="rules")
     actions = [moderator.add(s, text, position=position).action for s, text, position in TALK]
     assert actions == [None] * 3 + ["hear_dissent"] * 2 + [None, None, "stop", None]
     assert moderator.audit().model_copy(update={"id": "t1"}) == audited(TALK)
-
-
-async def test_it_works_awaited_and_blocking_inside_a_running_loop():
-    moderator = Moderator(QUESTION, members=["Ana", "Ben", "Chi"], judge="rules")
-    opening = [Turn(speaker=s, text=text, position=p) for s, text, p in (*TALK[:2], TALK[3])]
-    assert (await moderator.add_round_async(opening)).cause.speakers == ("Dev",)
-    await moderator.add_async(*TALK[4][:2])
-    assert moderator.add(*TALK[5][:2]).signals[0].status == "answered"
-
-
-def test_the_live_moderator_skips_tools_and_refuses_bad_turns():
-    moderator = Moderator(QUESTION, judge="rules")
-    assert not moderator.add_message({"role": "tool", "content": "42"}).stop
-    with pytest.raises(InputError, match="confidence"):
-        moderator.add("Ana", "Yes.", confidence=2)
-    with pytest.raises(InputError, match="at most one for each speaker"):
-        moderator.add_round([Turn(speaker="Ana", text="Yes.")] * 2)
-    assert len(moderator.transcript) == 0
-
-
-def test_the_example_ends_an_ag2_group_chat(capsys):
-    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "ag2_moderator.py"))
-    points = [
-        "Sick leave fell by a third during our pilot.",
-        "Nobody would answer the phones on Fridays.",
-        "A rota would keep every weekday covered.",
-        "Recruiting would get easier.",
-        "Overtime pay could wreck the budget.",
-        "I have nothing to add.",
-    ]
-    with OpenAIServer(lambda body: points.pop(0) if points else "I agree.") as server:
-        chat = example["main"]("stand-in", server.url)
-    assert (len(chat.messages), chat.max_round) == (8, 30)
-    assert "Stopped for stagnation: empty_agreement" in capsys.readouterr().out

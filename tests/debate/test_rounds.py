@@ -239,10 +239,17 @@ async def test_a_bad_document_is_refused_before_any_call(client):
     assert models[0].requests == []
 
 
-async def test_a_model_judge_costs_one_call_a_statement(client):
+@pytest.mark.parametrize(
+    ("settings", "sent"),
+    [({}, (4000, "none")), ({"max_tokens": 9000, "reasoning_effort": "low"}, (9000, "low"))],
+)
+async def test_a_model_judge_makes_one_call_a_statement_by_the_runs_settings(
+    client, settings, sent
+):
     judge = ScriptedModel("test:j", lambda r: fill(r.reply_schema, "", "Read."), price=PRICE)
-    verdict = await hold(client, opponents(), judge=judge, rounds=2)
-    assert (len(judge.requests), verdict.usage.calls) == (4, 4 + 4 + 2 + 1)
+    verdict = await hold(client, opponents(), judge=judge, rounds=2, settings=settings)
+    assert [(r.max_tokens, r.reasoning_effort) for r in judge.requests] == [sent] * 4
+    assert verdict.usage.calls == 4 + 4 + 2 + 1
     assert await emitted(client, events.JudgeFailed) == []
 
 

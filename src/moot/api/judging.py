@@ -23,7 +23,7 @@ async def judge_for(
     model, budget = moot.models.get(seat), Budget(settings, ())
     await model.prepare()
 
-    async def call(_turn: str, request: Request) -> Completion:
+    async def call(_turn: int, request: Request) -> Completion:
         held = worst_case(request, seat.price)
         try:
             budget.hold("judge", [held])
@@ -33,7 +33,5 @@ async def judge_for(
         budget.settle(held, held if completion.cost is None else completion.cost)
         return completion
 
-    judge = ModelJudge(
-        panel.judge, call, small=seat.small, thresholds=settings, on_notice=on_notice
-    )
+    judge = ModelJudge(panel.judge, call, small=seat.small, settings=settings, on_notice=on_notice)
     return judge, settings

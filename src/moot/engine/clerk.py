@@ -112,8 +112,8 @@ class Clerk:
         if not seat:
             return open_judge(name, self._settings, notify)
 
-        async def call(turn: str, request: Request) -> Completion:
-            calls = [Call(CallKey(stage="judge", round=int(turn), member=JUDGE), seat, request)]
+        async def call(turn: int, request: Request) -> Completion:
+            calls = [Call(CallKey(stage="judge", round=turn, member=JUDGE), seat, request)]
             try:
                 self._caller.admit("judge", calls)
             except OutOfBudget:
@@ -123,13 +123,12 @@ class Clerk:
                 raise ModelError(result.fault, result.error or "")
             return result.completions[0]
 
-        return ModelJudge(name, call, small=seat.small, thresholds=self._settings, on_notice=notify)
+        return ModelJudge(name, call, small=seat.small, settings=self._settings, on_notice=notify)
 
 
 def _hash(statement: Statement) -> str:
-    return hashlib.sha256(statement.model_dump_json(exclude_defaults=True).encode()).hexdigest()[
-        :32
-    ]
+    content = statement.model_dump_json(exclude_defaults=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
 def _without_quotes(text: str) -> str:

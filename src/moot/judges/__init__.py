@@ -10,10 +10,8 @@ from moot.judges.rules import RulesJudge
 __all__ = [
     "OFFLINE_JUDGES",
     "Judge",
-    "LocalJudge",
     "ModelJudge",
     "OnNotice",
-    "RulesJudge",
     "open_judge",
     "read_round",
 ]
@@ -22,14 +20,16 @@ OFFLINE_JUDGES = ("rules", "local")
 
 
 def open_judge(
-    name: str, thresholds: Thresholds | None = None, on_notice: OnNotice | None = None
+    judge: Judge | str, thresholds: Thresholds | None = None, on_notice: OnNotice | None = None
 ) -> Judge:
-    """A judge that calls no chat model. Nothing is loaded until it is first used.
+    """A judge as given or, by name, one that calls no chat model and loads on first use.
 
     If `local` has to fall back to `rules`, `on_notice` is called once, on the event loop.
     """
-    if name == "rules":
+    if not isinstance(judge, str):
+        return judge
+    if judge == "rules":
         return RulesJudge(thresholds)
-    if name == "local":
+    if judge == "local":
         return LocalJudge(thresholds, on_notice)
-    raise unknown("judge", name, OFFLINE_JUDGES)
+    raise unknown("judge", judge, OFFLINE_JUDGES)

@@ -4,7 +4,7 @@ import json
 
 from pydantic import ValidationError
 
-from moot.core.calls import Message, ModelError, Request
+from moot.core.calls import Effort, Message, ModelError, Request
 from moot.core.reading import Concession, KeyPoint, Reading, Unit
 from moot.core.replies import find_fields
 from moot.core.schemas import can_enumerate
@@ -15,8 +15,6 @@ from moot.judges.contrast import figures
 from moot.judges.filled import Filled, Point, schema_of
 from moot.judges.offline import novelty_of, turns_of
 
-# The form takes under a third of this. The rest is for a model that can't be told not to reason.
-_REPLY_TOKENS = 4000
 _RECENT_STATEMENTS = 6
 _EARLIER_CLAIMS = 36
 _OWN_CLAIMS = 12
@@ -46,7 +44,7 @@ politeness, is not that.
 Each item's `confidence` is your own, from 0 to 1."""
 
 
-class Form:
+class JudgeForm:
     def __init__(self, account: Reading, statement: Statement, transcript: Transcript) -> None:
         self._account = account
         self._statement = statement
@@ -58,7 +56,7 @@ class Form:
         self._positions = plain if can_enumerate(positions) else transcript.question.lettered
         """By the name that the reply gives each: itself, or else its letter."""
 
-    def request(self) -> Request:
+    def request(self, max_tokens: int, reasoning_effort: Effort | None) -> Request:
         question, statement = self._transcript.question, self._statement
         # The ids that the speaker cited are left out, so that only the text can earn a reply.
         material = {
@@ -87,9 +85,10 @@ class Form:
                 Message(role="system", content=_INSTRUCTIONS),
                 Message(role="user", content=json.dumps(material, ensure_ascii=False)),
             ),
-            max_tokens=_REPLY_TOKENS,
+            max_tokens=max_tokens,
             reply_schema=schema_of(list(self._positions)),
-            reasoning_effort="none",
+            # It is called for every statement, so it reasons only if the user asks for that.
+            reasoning_effort=reasoning_effort or "none",
         )
 
     def reading(self, reply: str) -> Reading:
