@@ -47,7 +47,7 @@ def test_a_panel_that_is_better_is_said_to_be(cli):
 
 def test_calibrate_on_some_rows_and_score_on_others(cli):
     assert cli("calibrate", written(invented(400), "a.jsonl"), "--out", "c.json").code == 0
-    others = invented(400, seed=1)
+    others = invented(1500, seed=1)
     others[0]["category"] = None
     bounded = ("--calibration", "c.json", "--max-error", 0.15, "--json")
 
@@ -55,7 +55,7 @@ def test_calibrate_on_some_rows_and_score_on_others(cli):
 
     pairs = list(zip(found["rows"], others, strict=True))
     wrong = [row["answer"] != given["gold"] for row, given in pairs if not row["escalated"]]
-    assert len(wrong) > 200 and sum(wrong) / len(wrong) <= 0.15
+    assert len(wrong) > 750 and sum(wrong) / len(wrong) <= 0.15
     assert found["notices"] == []
     assert "fitted on 400 of these 400" in cli("eval", "a.jsonl", *bounded).json["notices"][0]
 
@@ -85,6 +85,7 @@ def test_the_report_keeps_names_as_text_and_loads_nothing(cli):
         ("ask Which? --option a --option b --calibration c.json", "for another panel"),
         ("ask Which? --option a --option b --max-error 0.1", "needs --calibration"),
         ("serve --port 0 --calibration c.json", "for another panel"),
+        ("ask Which? --protocol evaluation", "moot eval"),
         ("jury example --calibration c.json", "its own rule"),
     ],
 )

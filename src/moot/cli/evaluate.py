@@ -40,7 +40,7 @@ def evaluate(
     quiet: Quiet = False,
 ) -> None:
     """Find out whether a panel is worth it. It compares single models, votes and protocols."""
-    from moot.cli.benching import check_out, show_plan, work_on, write_out
+    from moot.cli.benching import check_out, show_plan, warn, work_on, write_out
     from moot.cli.session import json_text, report
     from moot.reports.evaluation import evaluation_blocks
 
@@ -53,13 +53,15 @@ def evaluate(
     if dry_run:
         return show_plan(file, options, as_json)
     found = work_on(file, options, lambda bench: bench.evaluate(), quiet)
-    report(found, evaluation_blocks(found), as_json)
     if out and out.suffix.lower() == ".json":
         write_out(out, json_text(found) + "\n")
     elif out:
         from moot.reports.html.evaluation import evaluation_html
 
         write_out(out, evaluation_html(found, file.name))
+    for notice in found.notices if as_json else ():
+        warn(notice)
+    report(found, evaluation_blocks(found), as_json)
     return None
 
 

@@ -33,10 +33,9 @@ def _buy(best: Method, panels: Sequence[Method]) -> str:
             f"The {cheaper[0].name} is the better buy: it is within noise of {named}, "
             f"for {_times(cheaper[0], best)}."
         )
-    return (
-        f"On these questions {named}, is the better buy: no panel beats it by more than noise, "
-        "and none costs less."
-    )
+    told = f"On these questions, {named}, is the better buy: no panel beats it by more than noise."
+    most = max(method.against_best_single.high or 0 for method in panels)
+    return f"{told} A gain of up to {most * 100:.1f} points is not ruled out." if most > 0 else told
 
 
 def _times(method: Method, best: Method) -> str:

@@ -54,8 +54,8 @@ def _outcome(verdict: Verdict) -> list[Block]:
         ]
     elif verdict.protocol == "interview" and verdict.answer:
         return [Heading(f"{verdict.written_by} answers"), Quotation(verdict.summary)]
-    elif verdict.status == "decided" and verdict.protocol in IN_CHARACTER:
-        pass  # The summary opens with the count.
+    elif verdict.status == "decided" and verdict.protocol in (*IN_CHARACTER, "evaluation"):
+        pass  # The summary opens with the count, if there is one.
     elif verdict.status == "decided":
         blocks.append(Paragraph(f"DECIDED. {outcome_sentence(verdict, verdict.seats)}", "good"))
     elif verdict.status == "needs_human":
