@@ -291,7 +291,8 @@ async def test_the_analysts_tables_and_the_statistics_follow_the_events(client):
     assert rows("SELECT * FROM stance_history") == rows("SELECT * FROM dissents") == []
 
 
-async def test_prompts_stop_growing():
+@pytest.mark.parametrize("points", [0, 6])
+async def test_prompts_stop_growing(points):
     def talker(name, side):
         return debater(
             name, *(says(side, f"Point{name}{n} matters{n} greatly{n}.") for n in range(20))
@@ -299,10 +300,10 @@ async def test_prompts_stop_growing():
 
     models = [talker("a", "FOR"), talker("b", "AGAINST")]
     async with Moot() as client:
-        await hold(client, models, rounds=20, settings={"ledger_points": 6})
+        await hold(client, models, rounds=20, settings={"ledger_points": points})
     sizes = [len(prompt) for prompt in prompts(models[0])]
     assert sizes[19] < sizes[8] * 1.05
-    assert "Pointb0 matters0" in prompts(models[0])[19]
+    assert ("Pointa0 matters0" in prompts(models[0])[19]) == bool(points)
 
 
 async def test_nobody_argues_an_assigned_side_without_a_first_vote(client):

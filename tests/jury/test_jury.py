@@ -169,17 +169,17 @@ async def test_fails_when_no_juror_answers(client):
     assert CAVEAT in EXPORTS["md"](await client.events(verdict.run_id))
 
 
-@pytest.mark.parametrize("cap", [3, 7, 10, 16, 20, 24])
-async def test_the_cap_on_calls_holds_and_a_larger_one_finishes_the_trial(client, cap):
+async def test_the_cap_on_calls_holds_and_a_larger_one_finishes_the_trial(client):
     whole = await try_case(client, jurors("yyyyyn"))
-    model = jurors("yyyyyn")
+    for cap in (3, 7, 10, 16, 20, 24):
+        model = jurors("yyyyyn")
 
-    verdict = await try_case(client, model, max_calls=cap)
+        verdict = await try_case(client, model, max_calls=cap)
 
-    assert (verdict.stop_reason, verdict.answer, verdict.final_vote) == ("budget", None, {})
-    assert len(model.requests) <= cap
-    assert (await client.resume(verdict.run_id, max_calls=100)).jury == whole.jury
-    assert len(model.requests) <= whole.usage.calls + 1
+        assert (verdict.stop_reason, verdict.answer, verdict.final_vote) == ("budget", None, {})
+        assert len(model.requests) <= cap
+        assert (await client.resume(verdict.run_id, max_calls=100)).jury == whole.jury
+        assert len(model.requests) <= whole.usage.calls + 1
 
 
 async def test_resuming_from_a_prefix_gives_the_same_verdict_with_no_file(client):

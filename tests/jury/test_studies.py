@@ -112,20 +112,20 @@ async def test_incomplete_juries_are_counted_apart_and_can_be_retried(client):
     assert (retried.study.versions[0].complete, retried.usage.calls) == (3, 2)
 
 
-@pytest.mark.parametrize("cap", [5, 30, 70])
-async def test_the_cap_on_calls_holds_across_the_juries_and_across_a_resume(client, cap):
+async def test_the_cap_on_calls_holds_across_the_juries_and_across_a_resume(client):
     whole = await client.jury(case(), **studying(jurors("yyyyyn")))
-    model = jurors("yyyyyn")
+    for cap in (5, 30, 70):
+        model = jurors("yyyyyn")
 
-    verdict = await client.jury(case(), **studying(model, max_calls=cap))
-    assert (verdict.stop_reason, verdict.usage.calls) == ("budget", len(model.requests))
-    assert len(model.requests) <= cap
-    await client.resume(verdict.run_id, max_calls=cap + 1)
-    assert len(model.requests) <= cap + 1
-    resumed = await client.resume(verdict.run_id, max_calls=3 * CALLS_PER_JURY)
+        verdict = await client.jury(case(), **studying(model, max_calls=cap))
+        assert (verdict.stop_reason, verdict.usage.calls) == ("budget", len(model.requests))
+        assert len(model.requests) <= cap
+        await client.resume(verdict.run_id, max_calls=cap + 1)
+        assert len(model.requests) <= cap + 1
+        resumed = await client.resume(verdict.run_id, max_calls=3 * CALLS_PER_JURY)
 
-    assert findings(resumed) == findings(whole)
-    assert resumed.usage.calls == len(model.requests) == 3 * CALLS_PER_JURY
+        assert findings(resumed) == findings(whole)
+        assert resumed.usage.calls == len(model.requests) == 3 * CALLS_PER_JURY
 
 
 async def test_money_that_other_juries_only_set_aside_stops_nobody(client):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from moot import InputError, Moderator
+from moot.plugins import Signal
 from tests.audit.test_audit import TALK
 from tests.moderator.talks import NAMES, POINTS, QUESTION
 from tests.standins import OpenAIServer
@@ -32,6 +33,17 @@ def test_the_live_moderator_skips_tools_and_refuses_bad_turns():
     with pytest.raises(InputError, match="at most one for each speaker"):
         moderator.add_round([{"speaker": "Ana", "text": "Yes."}] * 2)
     assert len(moderator.transcript) == 0
+
+
+def test_a_monitor_of_ones_own_can_stop_the_talk():
+    def shouting(transcript, thresholds):
+        for entry in transcript.steps[-1]:
+            if entry.statement.text.isupper():
+                yield Signal(kind="shouting", turn=entry.turn, reason="Capitals", action="stop")
+
+    moderator = Moderator(QUESTION, judge="rules", monitors=[shouting])
+    assert [moderator.add("Ana", text).stop for text in ("Never.", "NEVER.")] == [False, True]
+    assert moderator.audit().could_have_stopped.reason == "Capitals"
 
 
 def test_threads_that_add_at_once_each_get_a_turn_of_their_own():

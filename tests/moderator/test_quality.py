@@ -1,18 +1,11 @@
-"""Consensus, evidence, responsiveness, changes of stance and monitors of one's own."""
+"""Consensus, evidence, responsiveness and changes of stance."""
 
 import pytest
 
-from moot.core.signals import Signal
 from moot.core.statement import Claim
-from moot.moderator import (
-    MONITORS,
-    claims_to_put,
-    consensus_of,
-    evidence_strength,
-    moderate,
-    responsiveness,
-)
-from tests.moderator.talks import NAMES, POINTS, QUESTION, Room
+from moot.moderator import claims_to_put, responsiveness
+from moot.moderator.consensus import evidence_strength
+from tests.moderator.talks import NAMES, POINTS, Room
 
 FUMES = ("Exhaust fumes would drop.", "Fewer fumes means less asthma.", "Fumes blacken facades.")
 
@@ -43,17 +36,17 @@ async def test_assigned_sides_are_no_beliefs():
 
 
 @pytest.mark.parametrize(
-    ("case", "label"),
+    "case",
     [
-        ({"evidence": None}, "no_evidence"),
-        ({"evidence": "N/A"}, "no_evidence"),
-        ({"verified": ()}, "no_evidence"),
-        ({"evidence": None, "confidence": None}, "no_evidence"),
+        {"evidence": None},
+        {"evidence": "N/A"},
+        {"verified": ()},
+        {"evidence": None, "confidence": None},
     ],
 )
-async def test_hollow_agreement_is_labelled_and_ends_nothing(case, label):
+async def test_agreement_without_evidence_is_labelled_and_ends_nothing(case):
     ruling, found = await agreeing(**case)
-    assert (found.status, found.label, ruling.stop) == ("hollow", label, False)
+    assert (found.status, found.label, ruling.stop) == ("hollow", "no_evidence", False)
 
 
 async def test_agreement_for_unrelated_reasons():
@@ -85,8 +78,6 @@ async def test_conditional_agreement_needs_shared_terms(terms, status):
     for name, conditions in (("Ana", "If it costs under 40 million"), ("Ben", terms)):
         await room.say(name, FUMES[0], "C", evidence="Survey", confidence=1, conditions=conditions)
     assert room.raised("consensus")[0].status == status
-    entries = room.transcript.entries
-    assert consensus_of(entries, QUESTION, room.thresholds, same_terms=True).status == "reached"
 
 
 async def test_evidence_strength_of_typed_claims_and_of_prose():
@@ -172,16 +163,3 @@ async def test_consensus_outranks_stagnation():
     ruling, _ = await agreeing(room=room)
     assert [signal.kind for signal in ruling.signals] == ["consensus", "stagnation"]
     assert ruling.cause.kind == "consensus"
-
-
-async def test_a_monitor_of_ones_own():
-    def shouting(transcript, thresholds):
-        for entry in transcript.steps[-1]:
-            if entry.statement.text.isupper():
-                yield Signal(kind="shouting", turn=entry.turn, reason="Capitals", action="stop")
-
-    room = Room()
-    statement = room.statement("Ana", "NEVER")
-    room.transcript.append(statement, await room.judge.read(statement, room.transcript))
-    ruling = moderate(room.transcript, room.thresholds, [shouting, *MONITORS])
-    assert (ruling.stop, ruling.cause.kind) == (True, "shouting")

@@ -70,8 +70,8 @@ async def test_everyone_on_one_side_with_little_to_add(side, expected):
     room = Room()
     long = " ".join(POINTS[:3])
     await room.sides("PPPP")
-    for _ in range(3):
-        await room.say("Ana", long if _ % 2 else f"{POINTS[3]} {POINTS[1]}", "P")
+    for turn in range(3):
+        await room.say("Ana", long if turn % 2 else f"{POINTS[3]} {POINTS[1]}", "P")
     await room.say("Eli", POINTS[9], side)
     assert stalls(room) == expected
 

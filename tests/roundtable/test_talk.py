@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from moot import InputError
+from moot import InputError, Moot
 from moot.core.events import DissentDetected, ModeratorIntervened
 from moot.core.history import of_type
-from moot.protocols.roundtable.table import within
+from moot.protocols.roundtable.table import cut_to_words
 from moot.testing import ModelError
 from tests.talkers import NAMES, Talkers, fresh, people, seating, statements_in, turns_in
 
@@ -34,13 +34,19 @@ async def test_one_model_plays_six_personas_drawn_by_seed(client):
     assert await cast(1) == await cast(1) != await cast(2)
 
 
-async def test_everyone_is_heard_first_and_leaders_speak_most(client):
-    model = Talkers(SPLIT)
+async def long_talk(question, personas, statements):
+    """Its verdict and its speakers. It is slow, and needs only one of the databases."""
+    options = seating(Talkers(SPLIT), personas=personas, min_statements=statements)
+    async with Moot() as client:
+        verdict = await client.ask(question, protocol="roundtable", motion=True, **options)
+        return verdict, [turn.member for turn in await turns_in(client, verdict)]
+
+
+async def test_everyone_is_heard_first_and_leaders_speak_most():
     personas = people(6, Ana="leader", Ben="leader", Eva="passive", Farid="passive")
 
-    verdict = await ask(client, model, personas=personas, min_statements=90)
+    verdict, speakers = await long_talk("Open a shop?", personas, 90)
 
-    speakers = [turn.member for turn in await turns_in(client, verdict)]
     assert sorted(speakers[:6]) == NAMES[:6]
     assert all(a != b for a, b in pairwise(speakers))
     counts = Counter(speakers)
@@ -49,17 +55,13 @@ async def test_everyone_is_heard_first_and_leaders_speak_most(client):
     assert verdict.usage.calls == 6 + 90 + 1
 
 
-async def test_a_topic_that_touches_a_persona_gives_them_more_turns(client):
+async def test_a_topic_that_touches_a_persona_gives_them_more_turns():
     personas = people(6)
     personas[0] = personas[0].model_copy(update={"background": "Runs a bakery shop on credit."})
-    options = seating(Talkers(SPLIT), personas=personas, min_statements=120)
 
-    verdict = await client.ask(
-        "Open a bakery shop on credit?", protocol="roundtable", motion=True, **options
-    )
+    _, speakers = await long_talk("Open a bakery shop on credit?", personas, 120)
 
-    counts = Counter(turn.member for turn in await turns_in(client, verdict))
-    assert counts.most_common(1)[0][0] == "Ana"
+    assert Counter(speakers).most_common(1)[0][0] == "Ana"
 
 
 async def test_whoever_is_asked_a_question_answers_next(client):
@@ -163,7 +165,7 @@ async def test_turns_are_cut_on_a_whole_sentence_at_their_speakers_cap(client):
 
 
 def test_a_first_sentence_that_passes_the_cap_is_marked_as_cut():
-    assert within("one two three, four five", 3) == "one two three…"
+    assert cut_to_words("one two three, four five", 3) == "one two three…"
 
 
 async def test_an_argument_that_adds_nothing_is_marked_and_its_speaker_is_told(client):

@@ -8,7 +8,7 @@ from moot.api.options import Options, arrange
 from moot.core.base import Record
 from moot.core.calls import OnDownload
 from moot.core.errors import MootError
-from moot.engine.forms import STRING, object_schema
+from moot.core.schemas import STRING, object_schema
 from moot.engine.seats import Models, Seat, take_seats
 
 _SMALL_MODEL_TOKENS = 8

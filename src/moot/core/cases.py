@@ -1,7 +1,7 @@
 """What a jury is given: the case, the verdict form and the rule for deciding."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -19,6 +19,10 @@ CAVEAT = (
 
 Answer = str | float | dict[str, float]
 """An option, an amount, or each party's share of the fault."""
+
+
+def spells_yes_and_no(options: Iterable[str]) -> bool:
+    return sorted(map(str.casefold, options)) == sorted(YES_NO)
 
 
 class FormQuestion(Record):
@@ -55,7 +59,7 @@ class FormQuestion(Record):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        spelt_out = sorted(map(str.casefold, self.options)) == sorted(YES_NO)
+        spelt_out = spells_yes_and_no(self.options)
         for name, kind in (("options", "choice"), ("parties", "shares")):
             items = getattr(self, name)
             if self.kind == kind and len(items) < 2:

@@ -1,5 +1,7 @@
 """What a debate found, beyond its answer."""
 
+from collections.abc import Sequence
+
 from moot.core.base import Record, Text
 from moot.core.quotes import QuoteCheck
 from moot.core.signals import Consensus, Dissent
@@ -12,6 +14,13 @@ class Quote(Record):
     turn: int
     claim: int | None
     check: QuoteCheck
+
+
+def verified_claims(quotes: Sequence[Quote], turn: int) -> set[int]:
+    """The claims of a turn that quote the documents, and never falsely."""
+    own = [quote for quote in quotes if quote.turn == turn]
+    failed = {quote.claim for quote in own if not quote.check.verified}
+    return {quote.claim for quote in own if quote.claim and quote.claim not in failed}
 
 
 class Argument(Record):

@@ -30,6 +30,19 @@ class Signal(Record):
     action: Action | None = None
     """What it asks of the moderator, if anything."""
 
+    @property
+    def in_words(self) -> str:
+        """Its reason as a clause, where `reason` itself may be a code."""
+        return self.explanation if isinstance(self, Stagnation) else self.reason
+
+    @property
+    def stop_reason(self) -> Literal["consensus", "stagnation", "meta_debate", "completed"]:
+        """What a talk that it ends has ended for."""
+        match self.kind:
+            case "consensus" | "stagnation" | "meta_debate":
+                return self.kind
+        return "completed"
+
 
 class Dissent(Signal):
     """One entry of the ledger. It is raised again, under the same id, whenever it changes.

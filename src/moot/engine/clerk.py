@@ -7,7 +7,7 @@ from functools import cached_property
 
 from moot.core.calls import Completion, ModelError, Request
 from moot.core.events import CallKey, JudgeFailed, QuoteChecked, StatementRead
-from moot.core.findings import Quote
+from moot.core.findings import Quote, verified_claims
 from moot.core.history import of_type, settings_of, start_of
 from moot.core.panel import JUDGE
 from moot.core.quotes import QuoteIndex, quoted_spans
@@ -59,7 +59,7 @@ class Clerk:
         async def judge() -> bool:
             return await self._judge.same_point(self._start.question.text, a, b)
 
-        return a == b or await self._minutes.remember(f"same point: {a} | {b}", judge)
+        return a == b or await self._minutes.remember(same_point_key(a, b), judge)
 
     async def check_quotes(
         self, statements: Sequence[Statement], earlier: Sequence[Statement]
@@ -73,25 +73,23 @@ class Clerk:
         said_before = " ".join([question.subject, *spoken])
         for statement in statements:
             quotes = await asyncio.to_thread(self._quotes_in, statement, said_before)
-            offered = {quote.claim for quote in quotes if quote.claim}
-            failed = {quote.claim for quote in quotes if not quote.check.verified}
-            self._verified[statement.turn] = offered - failed
+            self._verified[statement.turn] = verified_claims(quotes, statement.turn)
             for quote in quotes:
                 self._minutes.emit(QuoteChecked(quote=quote))
 
     def _quotes_in(self, statement: Statement, said_before: str) -> list[Quote]:
-        found: list[tuple[int | None, str]] = [
-            (claim.id, span)
-            for claim in statement.claims
-            for span in (
-                quoted_spans(claim.evidence) or [claim.evidence]
-                if claim.evidence
-                else [span for span in quoted_spans(claim.text) if span not in said_before]
-            )
-        ]
+        def unspoken(text: str) -> list[str]:
+            return [span for span in quoted_spans(text) if span not in said_before]
+
+        found: list[tuple[int | None, str]] = []
+        for claim in statement.claims:
+            if claim.evidence:
+                spans = quoted_spans(claim.evidence) or [claim.evidence]
+            else:
+                spans = unspoken(claim.text)
+            found += [(claim.id, span) for span in spans]
         listed = {span for _, span in found}
-        spans = quoted_spans(statement.text)
-        found += [(None, span) for span in spans if span not in listed and span not in said_before]
+        found += [(None, span) for span in unspoken(statement.text) if span not in listed]
         return [
             Quote(
                 member=statement.speaker,
@@ -124,6 +122,11 @@ class Clerk:
             return result.completions[0]
 
         return ModelJudge(name, call, small=seat.small, settings=self._settings, on_notice=notify)
+
+
+def same_point_key(a: str, b: str) -> str:
+    """The name under which the journal remembers what the judge made of two texts."""
+    return f"same point: {a} | {b}"
 
 
 def _hash(statement: Statement) -> str:

@@ -7,10 +7,8 @@ from typing import Any, Generic, TypeVar
 
 from moot.core.answers import Unreadable
 from moot.core.replies import find_fields
-from moot.core.schemas import STRING, array, nullable, object_schema, one_of
+from moot.core.schemas import object_schema
 from moot.engine.interview import Interview
-
-__all__ = ["STRING", "Field", "Form", "Probe", "array", "nullable", "object_schema", "one_of"]
 
 T = TypeVar("T")
 Probe = Callable[[Interview], Awaitable[object]]

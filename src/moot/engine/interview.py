@@ -59,18 +59,23 @@ class Interview:
 
     async def lean(self, opening: str, choices: Sequence[str]) -> Mapping[str, float]:
         """How likely each word is to follow the opening words of the model's reply."""
-        return await self._choose(self._opened(opening), choices)
+        return await self._weigh(self._opened(opening), choices)
+
+    async def choose(self, opening: str, choices: Sequence[str]) -> str:
+        """The likeliest of those words."""
+        shares = await self.lean(opening, choices)
+        return max(choices, key=lambda choice: shares[choice])
 
     async def yes(self, question: str) -> float:
         """The probability of Yes against No, for a question that stands alone."""
         messages = (Message(role="user", content=f"{question} Answer Yes or No."),)
-        return (await self._choose(messages, ("Yes", "No")))["Yes"]
+        return (await self._weigh(messages, ("Yes", "No")))["Yes"]
 
     def _opened(self, opening: str) -> tuple[Message, ...]:
         prefill = [Message(role="assistant", content=opening)] if opening else []
         return (*self.request.messages, *prefill)
 
-    async def _choose(
+    async def _weigh(
         self, messages: tuple[Message, ...], choices: Sequence[str]
     ) -> Mapping[str, float]:
         request = Request(messages=messages, max_tokens=1, choices=tuple(choices))

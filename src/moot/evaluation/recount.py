@@ -17,12 +17,13 @@ from moot.core.transcript import Transcript
 from moot.core.verdict import Status, Verdict
 from moot.core.voting import Ballot
 from moot.engine.chamber import Chamber
+from moot.engine.clerk import same_point_key
 from moot.evaluation.replay_record import RecordedTalk, panels_verdict, talks_in
 from moot.protocols.counting import count, rule_of
 from moot.protocols.jury.deliberation import case_in
 from moot.protocols.jury.outcome import left_open
 from moot.protocols.roundtable.course import as_finding
-from moot.protocols.roundtable.table import Company, length_of
+from moot.protocols.roundtable.table import TableState, length_of
 
 
 class Result(Record):
@@ -121,7 +122,9 @@ class Recount:
         """As in the run, the answer is that to the first question, and trouble on any counts."""
         verdicts, members = [], self.start.panel.members
         for talk in self._talks:
-            table = Company(members, Transcript(talk.question), length_of(settings, len(members)))
+            table = TableState(
+                members, Transcript(talk.question), length_of(settings, len(members))
+            )
             for step in talk.steps:
                 talk.seat(step, table)
             lost = [member.name for member in members if member not in table.seated]
@@ -176,7 +179,7 @@ class _Adjourned(Chamber):
 
     async def same_point(self, a: str, b: str) -> bool:
         """The run compared every pair of terms, and kept what its judge said."""
-        return a == b or bool(self._remembered.get(f"same point: {a} | {b}"))
+        return a == b or bool(self._remembered.get(same_point_key(a, b)))
 
 
 def _unsettled(chamber: Chamber, counted: Verdict, spared: Sequence[str]) -> bool:

@@ -27,6 +27,10 @@ _LIMITS = (
     "have ended, or what members would have said to another demand of the moderator.",
     "A vote at an earlier stop is where members stood then. No closing ballot was taken there.",
 )
+_DRIFTED = (
+    "The run's own settings no longer stop it where it stopped. It was held with other monitors, "
+    "or by another version of Moot, so trust this replay less."
+)
 
 
 class Stop(Record):
@@ -75,27 +79,45 @@ class Replay(Record):
 async def replay(events: Sequence[Event], changes: Mapping[str, object] | None = None) -> Replay:
     """All of `changes` are made together. Without any, a sweep makes one at a time."""
     recount = Recount(events)
-    verdict, own = recount.verdict, recount.settings
+    verdict = recount.verdict
     check_names(changes or (), recount.start)
-    walk = _WALKS.get(own.protocol)
-    walked = [(talk, walk(events, talk, own)) for talk in talks_in(events)] if walk else []
-    talks, notes = [], list(_LIMITS if walked else ())
-    for number, (talk, real) in enumerate(walked):
-        if walk is None or (verdict.roundtable and number >= len(verdict.roundtable.discussions)):
-            break
-        tried = [changes] if changes else sweep(recount.start, talk.question.kind, real.at)
+    talks, notes = _talks(events, recount, changes)
+    counts = await _counts(recount, [changes] if changes else sweep(recount.start, verdict.kind, 0))
+    if counts and talks:
+        notes.append("The counts are of the real last votes, wherever the talk would have stopped.")
+    return Replay(
+        run_id=verdict.run_id,
+        protocol=recount.settings.protocol,
+        question=verdict.question,
+        verdict=result_of(verdict),
+        talks=tuple(talks),
+        counts=tuple(counts),
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _talks(
+    events: Sequence[Event], recount: Recount, changes: Mapping[str, object] | None
+) -> tuple[list[ReplayedTalk], list[str]]:
+    """Where each talk would have stopped, and notes on how far to trust that."""
+    verdict, own = recount.verdict, recount.settings
+    if not (walk := _WALKS.get(own.protocol)):
+        return [], []
+    held = len(verdict.roundtable.discussions) if verdict.roundtable else 1
+    talks, notes = [], list(_LIMITS)
+    for number, talk in enumerate(talks_in(events)[:held]):
+        real = walk(events, talk, own)
         reason, detail, final_vote = _as_recorded(verdict, number)
         if real.steps < len(talk.steps) or not _agree(real, reason, talk, verdict):
-            notes.append(
-                "The run's own settings no longer stop it where it stopped. It was held with "
-                "other monitors, or by another version of Moot, so trust this replay less."
-            )
+            notes.append(_DRIFTED)
         if real.reason is None:
             real.reason, real.detail = reason, detail
         others = []
-        for each in (each for each in tried if each.keys() - COUNTING):
-            settings = _changed(own, each)
-            others.append(_stop(_values(settings, each), walk(events, talk, settings), real, talk))
+        for each in [changes] if changes else sweep(recount.start, talk.question.kind, real.at):
+            if each.keys() - COUNTING:
+                settings = _changed(own, each)
+                walked = walk(events, talk, settings)
+                others.append(_stop(_values(settings, each), walked, real, talk))
         talks.append(
             ReplayedTalk(
                 question=talk.question.text,
@@ -105,19 +127,7 @@ async def replay(events: Sequence[Event], changes: Mapping[str, object] | None =
                 others=tuple(others),
             )
         )
-    tried = [changes] if changes else sweep(recount.start, verdict.kind, 0)
-    counts = await _counts(recount, tried)
-    if counts and walked:
-        notes.append("The counts are of the real last votes, wherever the talk would have stopped.")
-    return Replay(
-        run_id=verdict.run_id,
-        protocol=own.protocol,
-        question=verdict.question,
-        verdict=result_of(verdict),
-        talks=tuple(talks),
-        counts=tuple(counts),
-        notes=tuple(dict.fromkeys(notes)),
-    )
+    return talks, notes
 
 
 async def _counts(recount: Recount, tried: Sequence[Mapping[str, object]]) -> list[Recounted]:

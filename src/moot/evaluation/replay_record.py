@@ -17,11 +17,12 @@ from moot.core.events import (
     StatementRead,
     TurnTaken,
 )
+from moot.core.findings import verified_claims
 from moot.core.history import of_type, start_of, verdict_of
 from moot.core.question import Question
 from moot.core.transcript import Transcript
 from moot.core.verdict import Verdict
-from moot.protocols.roundtable.table import Company
+from moot.protocols.roundtable.table import TableState
 
 _STEPS = ("opening", "discussion", "debate", "reflect")
 # Calls that are made however early the talk ends.
@@ -47,14 +48,13 @@ class RecordedTalk:
         """Append a step's statements, as they were read at the time. Returns how many."""
         said = {e.statement.turn: e.statement for e in of_type(StatementMade, step.events)}
         quotes = [event.quote for event in of_type(QuoteChecked, step.events)]
-        verified = {q.claim for q in quotes} - {q.claim for q in quotes if not q.check.verified}
         readings = of_type(StatementRead, step.events)
         for read in readings:
-            own = [claim.id for claim in said[read.turn].claims if claim.id in verified]
-            transcript.append(said[read.turn], read.reading, own if self.documents else None)
+            verified = verified_claims(quotes, read.turn) if self.documents else None
+            transcript.append(said[read.turn], read.reading, verified)
         return len(readings)
 
-    def seat(self, step: Step, table: Company) -> bool:
+    def seat(self, step: Step, table: TableState) -> bool:
         """Bring a table up to date with a step. Returns whether anybody spoke in it."""
         for taken in of_type(TurnTaken, step.events):
             table.take(taken)

@@ -28,7 +28,7 @@ from moot.protocols.debate.rounds import ending_after, most_rounds, too_few
 from moot.protocols.debate.steering import Course
 from moot.protocols.jury.deliberation import ballot_points, case_in, enough_agree, standing
 from moot.protocols.registry import monitors
-from moot.protocols.roundtable.table import Company, length_of
+from moot.protocols.roundtable.table import TableState, length_of
 from moot.protocols.roundtable.talk import cannot_go_on, stop_after_turn
 
 
@@ -53,7 +53,7 @@ def walk_table(events: Sequence[Event], talk: RecordedTalk, settings: Settings) 
     members = start_of(events).panel.members
     case = case_in(talk.question) if settings.protocol == "jury" else None
     transcript = Transcript(talk.question, [member.name for member in members])
-    table = Company(members, transcript, length_of(settings, len(members), all_speak=bool(case)))
+    table = TableState(members, transcript, length_of(settings, len(members), all_speak=bool(case)))
     table.foreperson = members[0].name if case else None  # The rules ask only if there is one.
     polled_at = ballot_points(len(members), table.length.most)
     walk, polls = Walk(), []

@@ -43,7 +43,7 @@ class MeaningSense:
         self._thresholds = thresholds
         self._words = WordSense(thresholds)
 
-    def says_something(self, sentence: str, question: str) -> bool:
+    def says_something(self, sentence: str) -> bool:
         if not phrases.substance(sentence):
             return False
         # A few foreign words can pass for English, and must not be written off as courtesy.
@@ -73,7 +73,7 @@ class MeaningSense:
         if not all(map(self._features.english, said)):
             return False if any(map(self._features.english, said)) else None
         scores = {sentence: self._meta_score(sentence, question) for sentence in said}
-        claims = [s for s in said if scores[s] <= 0 and self.says_something(s, question)]
+        claims = [s for s in said if scores[s] <= 0 and self.says_something(s)]
         # A claim of a few words gives the head little to go on, so it must be surer.
         if any(scores[s] < -_CLEARLY * (1 if len(terms(s)) > 3 else 2) for s in claims):
             return False

@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 class Sense(Protocol):
     name: str
 
-    def says_something(self, sentence: str, question: str) -> bool: ...
+    def says_something(self, sentence: str) -> bool: ...
 
     def agrees(self, said: Sequence[str]) -> bool | None: ...
 
@@ -54,9 +54,8 @@ def read_offline(
     question = transcript.question.text
     account = own_account(sense.name, statement, transcript)
     said = key_sentences(f"{statement.text}\n{statement.justification or ''}", _MAX_SENTENCES)
-    bare = list(map(name_remover(transcript), said))
     points = _key_points(sense, statement, transcript, account.addressed, thresholds)
-    links = _links(sense, statement, transcript, account.addressed, said, bare)
+    links = _links(sense, statement, transcript, account.addressed, said)
     concessions = find_concessions(statement, transcript, account.addressed, links)
     return account.model_copy(
         update={
@@ -110,7 +109,7 @@ def _key_points(
     without_names = name_remover(transcript)
     points = []
     for claim in statement.claims:
-        if sense.says_something(without_names(claim.text), question):
+        if sense.says_something(without_names(claim.text)):
             # What resembles the other side's point is a reply to it, unless it is a copy.
             sources = [c for c in earlier if c.id not in rival or _copies(claim.text, c.text)]
             texts = [each.text for each in sources]
@@ -135,7 +134,6 @@ def _links(
     transcript: Transcript,
     addressed: Sequence[str],
     said: Sequence[str],
-    bare: Sequence[str],
 ) -> list[Link]:
     """Which sentence answers which claim. Only the words count, never a cited id or a tag."""
     question = transcript.question.text
@@ -144,10 +142,11 @@ def _links(
         for claim in claims_in_play(statement, transcript, addressed, _ANSWERABLE_STATEMENTS)
         if transcript.source(claim.id).speaker != statement.speaker
     ]
-    kept = [index for index, each in enumerate(bare) if sense.says_something(each, question)]
+    nameless = list(map(name_remover(transcript), said))
+    kept = [index for index, each in enumerate(nameless) if sense.says_something(each)]
     if not claims or not kept:
         return []
-    found = sense.answers([bare[i] for i in kept], [claim.text for claim in claims], question)
+    found = sense.answers([nameless[i] for i in kept], [claim.text for claim in claims], question)
     return [
         Link(said[kept[sentence]], claims[claim].id, round(confidence, 4))
         for sentence, claim, confidence in found

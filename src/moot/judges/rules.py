@@ -20,7 +20,7 @@ class WordSense:
     def __init__(self, thresholds: Thresholds) -> None:
         self._thresholds = thresholds
 
-    def says_something(self, sentence: str, question: str) -> bool:
+    def says_something(self, sentence: str) -> bool:
         return bool(phrases.substance(sentence))
 
     def agrees(self, said: Sequence[str]) -> bool | None:

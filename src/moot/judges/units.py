@@ -75,9 +75,7 @@ def argument_units(
     without_names = name_remover(transcript)
     conceded = {each.claim for each in concessions}
     for link in links:
-        owner = transcript.source(link.claim)
-        sides = {side_of(statement.position), owner.side}
-        opposed = None not in sides and len(sides) == 2
+        opposed = _opposed(side_of(statement.position), transcript.source(link.claim).side)
         used = phrases.substance(without_names(link.sentence))
         adds = used - phrases.substance(transcript.claims[link.claim].text)
         if link.claim not in conceded and ((opposed and adds) or phrases.challenges(link.sentence)):
@@ -137,5 +135,8 @@ def _spoken_to(transcript: Transcript, addressed: Sequence[str]) -> str | None:
 
 def _were_opposed(speaker: str, other: str | None, transcript: Transcript) -> bool:
     held = [transcript.positions.get(name or "") for name in (speaker, other)]
-    sides = {entry.side if entry else None for entry in held}
-    return None not in sides and len(sides) == 2
+    return _opposed(*(entry.side if entry else None for entry in held))
+
+
+def _opposed(side: str | None, other: str | None) -> bool:
+    return None not in (side, other) and side != other

@@ -3,7 +3,6 @@
 After each statement or parallel round: append it to the transcript, then call `moderate` once.
 """
 
-from moot.moderator.consensus import consensus_of, evidence_strength
 from moot.moderator.dissent import close_dissents, dissent_owed, must_answer
 from moot.moderator.responsiveness import claims_to_put, responsiveness
 from moot.moderator.ruling import MONITORS, Monitor, Ruling, moderate
@@ -14,9 +13,7 @@ __all__ = [
     "Ruling",
     "claims_to_put",
     "close_dissents",
-    "consensus_of",
     "dissent_owed",
-    "evidence_strength",
     "moderate",
     "must_answer",
     "responsiveness",

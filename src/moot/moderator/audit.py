@@ -7,7 +7,7 @@ from pydantic import SerializeAsAny
 
 from moot.core.base import Record, Text
 from moot.core.reading import Concession, Unit
-from moot.core.signals import Consensus, Dissent, Signal, Stagnation, StanceChange
+from moot.core.signals import Consensus, Dissent, Signal, StanceChange
 from moot.core.thresholds import Thresholds
 from moot.core.transcript import Entry, Transcript
 from moot.judges.base import Judge
@@ -170,7 +170,7 @@ def _stopping_point(stop: Signal, turns: Sequence[AuditedTurn]) -> StoppingPoint
     return StoppingPoint(
         turn=stop.turn,
         kind=stop.kind,
-        reason=stop.explanation if isinstance(stop, Stagnation) else stop.reason,
+        reason=stop.in_words,
         words_saved=saved,
         share_saved=round(saved / max(1, sum(turn.words for turn in turns)), 4),
         points_lost=sum(len(turn.new_points) for turn in later),

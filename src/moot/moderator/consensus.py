@@ -25,21 +25,15 @@ def watch_consensus(transcript: Transcript, thresholds: Thresholds) -> Iterator[
     if transcript.assigned or transcript.seats > _LARGEST_PANEL:
         return
     entries = step if len(step) > 1 else list(transcript.latest.values())
-    found = consensus_of(entries, transcript.question.text, thresholds)
+    found = _consensus_of(entries, transcript.question.text, thresholds)
     if found and len(entries) == transcript.seats:
         yield found
 
 
-def consensus_of(
-    entries: Sequence[Entry],
-    question: str,
-    thresholds: Thresholds,
-    same_terms: bool | None = None,
+def _consensus_of(
+    entries: Sequence[Entry], question: str, thresholds: Thresholds
 ) -> Consensus | None:
-    """Judge one entry from each member. None when stances or confidence rule a consensus out.
-
-    `same_terms` says whether CONDITIONAL members share their conditions, if that is known.
-    """
+    """Judge one entry from each member. None when stances or confidence rule a consensus out."""
     stated = [entry for entry in entries if entry.reading.stance is not None]
     sides = {entry.side for entry in stated}
     confidences = [entry.reading.confidence for entry in entries]
@@ -69,7 +63,7 @@ def consensus_of(
     if len(stated) < len(entries) or None in confidences or any(e.reading.unknown for e in entries):
         return found("A stance, a confidence or a reading is missing", status="unclear")
     if sides == {side_of(CONDITIONAL)}:
-        if not (_same_conditions(entries, thresholds) if same_terms is None else same_terms):
+        if not _same_conditions(entries, thresholds):
             return found("All are CONDITIONAL, perhaps on different terms", status="unclear")
     elif not any(_related(a, b, question) for a, b in combinations(entries, 2)):
         reason = f"All hold {stance}, for unrelated reasons"

@@ -6,10 +6,19 @@ from typing import Any
 from moot.core import answers
 from moot.core.objections import hinted_objection
 from moot.core.question import Question
-from moot.core.schemas import INTEGER, NUMBER, can_enumerate
+from moot.core.schemas import (
+    INTEGER,
+    NUMBER,
+    STRING,
+    array,
+    can_enumerate,
+    nullable,
+    object_schema,
+    one_of,
+)
 from moot.core.settings import Settings
 from moot.core.statement import Claim
-from moot.engine.forms import STRING, Field, Probe, array, nullable, object_schema, one_of
+from moot.engine.forms import Field, Probe
 from moot.engine.speech import Point, Speech
 from moot.protocols import probes
 

@@ -12,6 +12,17 @@ from moot.moderator import Ruling, close_dissents, moderate, responsiveness
 from moot.protocols.registry import monitors
 
 
+def demand_to_answer(dissent: Dissent, member: str, round: int) -> events.ModeratorIntervened:
+    return events.ModeratorIntervened(
+        kind="answer_dissent",
+        round=round,
+        member=member,
+        claims=tuple(claim.id for claim in dissent.points),
+        names=dissent.speakers,
+        again=member in dissent.lip_service,
+    )
+
+
 class Floor:
     """`assigned` are the members who argue a side that they were given."""
 

@@ -76,7 +76,8 @@ def view_of(floor: Floor, reader: Member) -> FloorView:
 
 def _ends(claims: list[int], most: int) -> list[int]:
     """The first and the last, since the opening points are the ones that later ones go back to."""
-    return claims if len(claims) <= most else claims[: most // 2] + claims[most // 2 - most :]
+    first, left_out = most // 2, max(0, len(claims) - most)
+    return claims[:first] + claims[first + left_out :]
 
 
 def _heard(floor: Floor, entry: Entry) -> Heard:

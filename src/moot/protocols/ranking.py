@@ -9,10 +9,11 @@ from moot.core.answers import Unreadable, read_labels, read_ranking, read_remark
 from moot.core.events import BallotCast
 from moot.core.panel import Member
 from moot.core.question import Question
+from moot.core.schemas import STRING, array, one_of
 from moot.core.voting import Ballot
 from moot.engine.asking import Ask
 from moot.engine.chamber import Chamber
-from moot.engine.forms import STRING, Field, Form, array, one_of
+from moot.engine.forms import Field, Form
 from moot.engine.interview import Interview
 from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS

@@ -1,4 +1,4 @@
-"""A second answer, for protocols from other packages: asked, recorded and checked for a cause."""
+"""A member's second answer: asked, recorded and checked for a cause."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -35,24 +35,26 @@ async def answer_again(
     asks = [_task(chamber, m, before[m.name], template, (stage, round)) for m in chamber.present]
     made = await chamber.record(stage, await chamber.ask(stage, asks, round), round)
     for now in made:
-        held = before[now.speaker].position
-        moved = now.position != held
-        chamber.emit(
-            StanceExtracted(
-                member=now.speaker,
-                round=round,
-                turn=now.turn,
-                previous_position=held,
-                position=now.position,
-                confidence=now.confidence,
-                core_claim=now.claims[0].text if now.claims else None,
-                moved=moved,
-                justification=now.justification,
-                persuaded_by=now.persuaded_by if moved else None,
-                followed_crowd=moved and now.persuaded_by is None,
-            )
-        )
+        chamber.emit(move_since(before[now.speaker], now))
     return made
+
+
+def move_since(before: Statement, now: Statement) -> StanceExtracted:
+    """By the member's own account, for a statement that no judge reads."""
+    moved = now.position != before.position
+    return StanceExtracted(
+        member=now.speaker,
+        round=now.round,
+        turn=now.turn,
+        previous_position=before.position,
+        position=now.position,
+        confidence=now.confidence,
+        core_claim=now.claims[0].text if now.claims else None,
+        moved=moved,
+        justification=now.justification,
+        persuaded_by=now.persuaded_by if moved else None,
+        followed_crowd=moved and now.persuaded_by is None,
+    )
 
 
 def _task(

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from moot.core.panel import Member
+from moot.core.schemas import STRING, array, object_schema
 from moot.core.summaries import fallback_options, outcome_sentence, summary
 from moot.core.verdict import DecisionOption, Verdict
 from moot.engine.asking import Ask
 from moot.engine.budget import OutOfBudget
 from moot.engine.chamber import Chamber
-from moot.engine.forms import STRING, Field, Form, array, object_schema
+from moot.engine.forms import Field, Form
 from moot.protocols import fields, probes
 from moot.protocols.prompting import PROMPTS
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from moot.core.answers import read_remark
-from moot.core.events import RecommendationGiven, StanceExtracted
+from moot.core.events import RecommendationGiven
 from moot.core.findings import Recommendation
 from moot.core.panel import Member
+from moot.core.schemas import STRING, array, nullable
 from moot.core.statement import Statement
 from moot.engine.asking import Ask
-from moot.engine.forms import STRING, Field, Form, Probe, array, nullable
+from moot.engine.forms import Field, Form, Probe
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
 from moot.protocols import fields, probes
@@ -18,6 +19,7 @@ from moot.protocols.debate.sides import beliefs
 from moot.protocols.floor import Floor
 from moot.protocols.ledger import view_of
 from moot.protocols.prompting import PROMPTS
+from moot.protocols.reconsidering import move_since
 
 _ACTIONS = ("proceed", "revise", "delay")
 _RISKS = 3
@@ -40,23 +42,7 @@ async def closing_ballot(floor: Floor, wishes: Wishes, *, demand_recommendation:
     closings = await chamber.ask("closing", asks)
     speeches = {name: closing.speech for name, closing in closings.items()}
     for now in await chamber.record("closing", speeches):
-        before = believed[now.speaker].position
-        moved = now.position != before
-        chamber.emit(
-            StanceExtracted(
-                member=now.speaker,
-                round=None,
-                turn=now.turn,
-                previous_position=before,
-                position=now.position,
-                confidence=now.confidence,
-                core_claim=now.claims[0].text if now.claims else None,
-                moved=moved,
-                justification=now.justification,
-                persuaded_by=now.persuaded_by if moved else None,
-                followed_crowd=moved and now.persuaded_by is None,
-            )
-        )
+        chamber.emit(move_since(believed[now.speaker], now))
         if recommendation := closings[now.speaker].recommendation:
             chamber.emit(RecommendationGiven(recommendation=recommendation))
 
@@ -102,15 +88,11 @@ def _task(
 
 
 def _goes_on(opening: str) -> Probe:
-    async def ask(interview: Interview) -> str:
-        return await interview.add(opening)
-
-    return ask
+    return lambda interview: interview.add(opening)
 
 
 async def _small_action(interview: Interview) -> str:
-    shares = await interview.lean(f"{interview.said['text']} My recommendation is to", _ACTIONS)
-    return max(_ACTIONS, key=lambda action: shares[action])
+    return await interview.choose(f"{interview.said['text']} My recommendation is to", _ACTIONS)
 
 
 def _read_risks(value: object) -> list[str]:

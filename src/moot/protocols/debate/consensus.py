@@ -4,7 +4,6 @@ from moot.core.events import ConsensusChecked
 from moot.core.signals import Consensus, Signal
 from moot.engine.asking import Ask
 from moot.engine.forms import Form
-from moot.engine.interview import Interview
 from moot.moderator import Ruling
 from moot.protocols import fields
 from moot.protocols.floor import Floor
@@ -28,7 +27,7 @@ async def settle_consensus(floor: Floor, ruling: Ruling, round: int) -> Signal |
     chamber, chair = floor.chamber, floor.chamber.panel.chair
     statements = [floor.transcript.at(turn).statement for turn in found.evidence]
     texts = [chamber.scrub(f"{s.text} {s.conditions or ''}") for s in statements]
-    agreed = fields.word("agreed", _ANSWERS, "Yes or No.", _lean)
+    agreed = fields.word("agreed", _ANSWERS, "Yes or No.", lambda asked: asked.choose("", _ANSWERS))
     parts = [fields.text("Your reasoning, in a sentence or two."), agreed]
     form = Form(parts, lambda text, agreed: (text, agreed == "Yes"))
     ask = Ask(chair, PROMPTS["consensus"], form, {"texts": texts})
@@ -40,8 +39,3 @@ async def settle_consensus(floor: Floor, ruling: Ruling, round: int) -> Signal |
     floor.transcript.record(settled)
     chamber.emit(ConsensusChecked(signal=settled, decided_by=chair.name))
     return settled if reached else stop
-
-
-async def _lean(interview: Interview) -> str:
-    shares = await interview.lean("", _ANSWERS)
-    return max(_ANSWERS, key=lambda answer: shares[answer])

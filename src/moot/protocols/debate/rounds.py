@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from moot.core.events import RunStarted
 from moot.core.panel import JUDGE, Member
 from moot.core.settings import Settings
-from moot.core.signals import MetaDebate, Signal, Stagnation
+from moot.core.signals import MetaDebate, Signal
 from moot.core.verdict import StopReason, Verdict
 from moot.engine.chamber import Chamber
 from moot.engine.plan import Stage, planned
@@ -23,12 +23,6 @@ from moot.protocols.opening import answer_alone
 from moot.protocols.ranking import rank
 from moot.protocols.write_up import write_up
 
-_STOPS: dict[str, StopReason] = {
-    "consensus": "consensus",
-    "stagnation": "stagnation",
-    "meta_debate": "meta_debate",
-}
-
 
 @dataclass(frozen=True)
 class Ending:
@@ -44,18 +38,17 @@ def most_rounds(settings: Settings) -> int:
 
 def stages(start: RunStarted) -> list[Stage]:
     members, seats = start.panel.members, len(start.panel.members)
-    planned = (
-        [Stage("answer", members)] if sides.assign(start.question, members, start.settings) else []
-    )
+    assigned = sides.assign(start.question, members, start.settings)
+    expected = [Stage("answer", members)] if assigned else []
     judges = [Member(name=JUDGE, model=start.panel.judge)] * seats
     for round in range(most_rounds(start.settings)):
-        planned.append(Stage("debate", members, reads=min(round, 2) * seats, certain=not round))
+        expected.append(Stage("debate", members, reads=min(round, 2) * seats, certain=not round))
         if start.panel.judge not in OFFLINE_JUDGES:
-            planned.append(Stage("judge", judges, reads=seats, certain=False))
-    planned.append(Stage("closing", members, reads=2 * seats))
+            expected.append(Stage("judge", judges, reads=seats, certain=False))
+    expected.append(Stage("closing", members, reads=2 * seats))
     if start.question.kind == "open" and seats > 1:
-        planned.append(Stage("rank", members, reads=seats - 1))
-    return [*planned, Stage("write_up", [start.panel.chair], reads=seats)]
+        expected.append(Stage("rank", members, reads=seats - 1))
+    return [*expected, Stage("write_up", [start.panel.chair], reads=seats)]
 
 
 @planned(stages)
@@ -119,13 +112,7 @@ def ending_after(round: int, last: int, stop: Signal | None, wishes: Wishes) -> 
     if wishes.end:
         return Ending("person", f"A person ended the debate after round {round}.", wishes)
     if stop and not (wishes.messages and round < last):
-        return _ending(stop, round, wishes)
+        again = isinstance(stop, MetaDebate) and stop.alarm == 2
+        detail = f"Round {round}: {stop.in_words}.{' The refocus did not help.' if again else ''}"
+        return Ending(stop.stop_reason, detail, wishes)
     return Ending("limit", f"It ran all of its {last} rounds.", wishes) if round == last else None
-
-
-def _ending(signal: Signal, round: int, wishes: Wishes) -> Ending:
-    why = signal.explanation if isinstance(signal, Stagnation) else signal.reason
-    again = (
-        " The refocus did not help." if isinstance(signal, MetaDebate) and signal.alarm == 2 else ""
-    )
-    return Ending(_STOPS.get(signal.kind, "completed"), f"Round {round}: {why}.{again}", wishes)

@@ -10,7 +10,7 @@ from moot.core.statement import Claim
 from moot.core.transcript import Transcript
 from moot.moderator import Ruling, claims_to_put, dissent_owed
 from moot.moderator.consensus import unsupported_claims
-from moot.protocols.floor import Floor
+from moot.protocols.floor import Floor, demand_to_answer
 
 _UNSUPPORTED_CLAIMS = 2
 
@@ -74,14 +74,7 @@ class Steering(Course):
                 kind="missed_claims", round=round, member=member, claims=missed
             )
         if dissent := dissent_owed(floor.transcript, member, floor.chamber.settings):
-            yield ModeratorIntervened(
-                kind="answer_dissent",
-                round=round,
-                member=member,
-                claims=tuple(claim.id for claim in dissent.points),
-                names=dissent.speakers,
-                again=member in dissent.lip_service,
-            )
+            yield demand_to_answer(dissent, member, round)
         if member in floor.unexplained:
             yield ModeratorIntervened(kind="explain_change", round=round, member=member)
         if entry := floor.transcript.latest.get(member):

@@ -9,16 +9,17 @@ from moot.core.cases import Case
 from moot.core.events import JuryPolled
 from moot.core.juries import Moment, Poll, SecretBallot
 from moot.core.panel import Member
+from moot.core.schemas import STRING
 from moot.core.voting import count_votes
 from moot.engine.asking import Ask
-from moot.engine.forms import STRING, Field, Form
+from moot.engine.forms import Field, Form
 from moot.engine.interview import Interview
 from moot.engine.speech import Speech
 from moot.protocols.jury.form import further_fields, read_answers
 from moot.protocols.prompting import PROMPTS
 from moot.protocols.roundtable import small
 from moot.protocols.roundtable.memory import standings_of
-from moot.protocols.roundtable.table import Table, within, word_cap
+from moot.protocols.roundtable.table import Table, cut_to_words, word_cap
 from moot.protocols.roundtable.turns import opening_fields, stance_fields, voice_of
 
 _REASON = Field("text", STRING, "what decides it for you, in a sentence.", read_remark)
@@ -36,7 +37,7 @@ async def open_and_poll(table: Table, case: Case) -> Poll:
 
     def task(member: Member) -> Ask[Opening]:
         def build(**given: Any) -> Opening:
-            text = within(given["text"], word_cap(member, chamber.settings))
+            text = cut_to_words(given["text"], word_cap(member, chamber.settings))
             ballot = SecretBallot(member=member.name, answers=read_answers(case, case.form, given))
             return Opening(Speech(text, given["position"], given.get("confidence")), ballot)
 

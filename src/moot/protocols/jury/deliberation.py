@@ -16,7 +16,7 @@ from moot.protocols.floor import Floor
 from moot.protocols.jury.ballots import open_and_poll, poll
 from moot.protocols.jury.outcome import verdict_of_jury
 from moot.protocols.roundtable.course import STATEMENTS_READ, talk_stages
-from moot.protocols.roundtable.table import Company, Table, length_of, persona_of
+from moot.protocols.roundtable.table import Table, TableState, length_of, persona_of
 from moot.protocols.roundtable.talk import Stop, talk
 
 _BALLOT_SPACING = 6
@@ -96,14 +96,14 @@ def _foreperson(table: Table) -> str:
     return min(jurors, key=lambda m: get_args(Leadership).index(persona_of(m).leadership)).name
 
 
-def enough_agree(table: Company, case: Case, last: Poll) -> Stop | None:
+def enough_agree(table: TableState, case: Case, last: Poll) -> Stop | None:
     most = max(standing(table, case, last).values(), default=0)
     if most >= votes_needed(case.rule, len(table.members)):
         return Stop("consensus", f"After {len(table.turns)} statements, enough jurors agreed.")
     return None
 
 
-def standing(table: Company, case: Case, last: Poll) -> dict[str, int]:
+def standing(table: TableState, case: Case, last: Poll) -> dict[str, int]:
     """Each juror's last ballot, or what they have said since."""
     votes = {ballot.member: last.vote_of(ballot.member, case.sides) for ballot in last.ballots}
     for taken in table.turns[last.after_statements :]:

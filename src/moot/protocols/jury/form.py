@@ -7,12 +7,12 @@ from moot.core.answers import Unreadable, bare, read_number
 from moot.core.cases import Answer, Case, FormQuestion
 from moot.core.juries import to_hundred
 from moot.core.question import Question
-from moot.engine.forms import Field, Probe, object_schema
+from moot.core.schemas import NUMBER, object_schema
+from moot.engine.forms import Field, Probe
 from moot.engine.interview import Interview
 from moot.protocols.roundtable.small import odds_of
 from moot.protocols.roundtable.turns import stance_fields
 
-_NUMBER = {"type": "number"}
 _AMOUNT = r'root ::= [0-9]{1,9} ("," [0-9]{3}){0,3} [. ]'
 _PERCENT = r'root ::= ([0-9] [0-9]? | "100") "%"'
 
@@ -57,8 +57,8 @@ def _schema(item: FormQuestion) -> dict[str, Any]:
     if item.choices:
         return stance_fields(as_question(item))[0].schema
     if not item.parties:
-        return _NUMBER
-    return object_schema(dict.fromkeys(item.parties, _NUMBER))
+        return NUMBER
+    return object_schema(dict.fromkeys(item.parties, NUMBER))
 
 
 def _hint(item: FormQuestion) -> str:

@@ -7,10 +7,11 @@ from typing import get_args
 from moot.core.answers import bare
 from moot.core.panel import Member
 from moot.core.room import Discussion, Finding, Topic
+from moot.core.schemas import INTEGER, STRING, array, object_schema, one_of
 from moot.core.text import shorten, terms
 from moot.core.transcript import Entry
 from moot.engine.asking import Ask
-from moot.engine.forms import STRING, Field, Form, array, object_schema, one_of
+from moot.engine.forms import Field, Form
 from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS
 from moot.protocols.roundtable.findings import MOST_ITEMS
@@ -40,7 +41,7 @@ async def sum_up(table: Table, discussion: Discussion, round: int = 0) -> Discus
         "outcome": discussion.summary,
         "said": [(e, shorten(hide(e.statement.text), _LONGEST_STATEMENT)) for e in shown.values()],
     }
-    schema = {"topic": one_of(_TOPICS), "text": STRING, "turns": array({"type": "integer"})}
+    schema = {"topic": one_of(_TOPICS), "text": STRING, "turns": array(INTEGER)}
     listed = Field(
         "findings",
         array(object_schema(schema)),

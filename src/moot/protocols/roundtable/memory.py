@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from moot.core.statement import Claim
 from moot.core.text import shorten, terms
 from moot.core.transcript import Entry
-from moot.protocols.roundtable.table import Table, within
+from moot.protocols.roundtable.table import Table, cut_to_words
 
 _LONGEST_POINT = 180
 _OWN_WORDS = 45
@@ -82,7 +82,7 @@ def standings_of(table: Table, reader: str) -> Memory:
 
 def _in_brief(table: Table, entry: Entry) -> Remark:
     whole = remark(table, entry)
-    return replace(whole, text=within(whole.text, _OWN_WORDS))
+    return replace(whole, text=cut_to_words(whole.text, _OWN_WORDS))
 
 
 def _fresh_point(entry: Entry) -> Claim | None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from moot.core.cases import YES_NO
+from moot.core.cases import spells_yes_and_no
 from moot.core.panel import Member
 from moot.core.question import Question
 from moot.core.signals import Dissent
@@ -34,9 +34,7 @@ class Cue:
 
 
 def is_yes_or_no(question: Question) -> bool:
-    return question.kind == "motion" or sorted(map(str.casefold, question.options)) == sorted(
-        YES_NO
-    )
+    return question.kind == "motion" or spells_yes_and_no(question.options)
 
 
 def cue_for(table: Table, member: Member, dissent: Dissent | None) -> Cue:
@@ -109,13 +107,13 @@ def settle(odds: Mapping[str, float], held: str | None, member: Member) -> dict[
 
 async def odds_of(interview: Interview, question: Question, after: str = "") -> dict[str, float]:
     """A form's options yes and no are read as those words, not as letters."""
-    if not (question.options and is_yes_or_no(question)):
+    if not spells_yes_and_no(question.options):
         return await probes.odds_of(interview, question, after)
     shares = await interview.lean(after, [option.capitalize() for option in question.options])
     return {option: shares[option.capitalize()] for option in question.options}
 
 
 def _in_words(position: str, question: Question) -> str:
-    if question.options and is_yes_or_no(question):
+    if spells_yes_and_no(question.options):
         return position.capitalize()
     return probes.in_words(position, question)

@@ -16,31 +16,31 @@ def next_speaker(table: Table, draw: int) -> tuple[Member, Calling]:
     last = table.turns[-1].member if table.turns else None
     free = [member for member in table.seated if member.name != last]
     calling: Calling = "drawn"
-    # Each claim narrows the field left by the stronger ones, so one turn can meet several.
-    for claim, names in _claims(table):
+    # Each priority narrows the field left by the stronger ones, so one turn can meet several.
+    for reason, names in _priorities(table):
         if narrowed := [member for member in free if member.name in names]:
-            free, calling = narrowed, claim if calling == "drawn" else calling
+            free, calling = narrowed, reason if calling == "drawn" else calling
     weights = [_weight(table, member) for member in free]
     return table.chamber.random("speaker", draw).choices(free, weights)[0], calling
 
 
-def _claims(table: Table) -> list[tuple[Calling, Collection[str]]]:
+def _priorities(table: Table) -> list[tuple[Calling, Collection[str]]]:
     transcript, settings, unheard = table.transcript, table.chamber.settings, table.unheard
-    claims: list[tuple[Calling, Collection[str]]] = []
+    first: list[tuple[Calling, Collection[str]]] = []
     if table.foreperson and not table.turns:
-        claims.append(("foreperson", [table.foreperson]))
+        first.append(("foreperson", [table.foreperson]))
     if table.only_the_unheard_fit:
-        claims.append(("unheard", unheard))
+        first.append(("unheard", unheard))
     owing = must_answer(transcript, settings)
     owed = dissent_owed(transcript, owing[0], settings) if owing else None
-    claims += [("dissent", owing), ("dissent", owed.lip_service if owed else ())]
+    first += [("dissent", owing), ("dissent", owed.lip_service if owed else ())]
     waiting: list[tuple[Calling, Collection[str]]] = [
         ("asked", table.questions),
         ("unheard", unheard),
     ]
     # Or two people who keep questioning each other would shut out the rest.
     just_answered = bool(table.turns) and table.turns[-1].called == "asked"
-    return claims + (waiting[::-1] if just_answered else waiting)
+    return first + (waiting[::-1] if just_answered else waiting)
 
 
 def _weight(table: Table, member: Member) -> float:

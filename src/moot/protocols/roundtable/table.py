@@ -47,7 +47,7 @@ def word_cap(member: Member, settings: Settings) -> int:
     return member.max_words or (settings.leading_words if leads else settings.following_words)
 
 
-def within(text: str, cap: int) -> str:
+def cut_to_words(text: str, cap: int) -> str:
     """As many whole sentences as fit in so many words."""
     if len(text.split()) <= cap:
         return text
@@ -59,7 +59,7 @@ def within(text: str, cap: int) -> str:
     return " ".join(kept) or " ".join(text.split()[:cap]).rstrip(",;:") + "…"
 
 
-class Company:
+class TableState:
     """All that the rules for stopping go by. It needs no chamber, so a journal can fill it too."""
 
     def __init__(self, members: Sequence[Member], transcript: Transcript, length: Length) -> None:
@@ -104,7 +104,7 @@ class Company:
         return len(self.turns) >= max(settings.statements_aim, self.length.fewest)
 
 
-class Table(Company):
+class Table(TableState):
     def __init__(self, floor: Floor, length: Length) -> None:
         super().__init__(floor.chamber.panel.members, floor.transcript, length)
         self.floor = floor

@@ -7,19 +7,15 @@ from dataclasses import dataclass
 from moot.core.events import ModeratorIntervened, TurnTaken
 from moot.core.panel import Member
 from moot.core.room import Addition, Calling, Ending, TurnKind
-from moot.core.signals import Signal, Stagnation
+from moot.core.signals import Signal
 from moot.core.text import sentences, terms
 from moot.core.transcript import Entry
 from moot.moderator import Ruling, dissent_owed
+from moot.protocols.floor import demand_to_answer
 from moot.protocols.roundtable.speakers import next_speaker
-from moot.protocols.roundtable.table import Company, Table, persona_of
+from moot.protocols.roundtable.table import Table, TableState, persona_of
 from moot.protocols.roundtable.turns import turn_task
 
-_STOPS: dict[str, Ending] = {
-    "consensus": "consensus",
-    "stagnation": "stagnation",
-    "meta_debate": "meta_debate",
-}
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b")
 _LIFE_TERMS = 2
 _BRIEF_WORDS = 30
@@ -47,7 +43,7 @@ async def talk(table: Table, between: Callable[[], Awaitable[Stop | None]] | Non
     return stop
 
 
-def cannot_go_on(table: Company) -> Stop | None:
+def cannot_go_on(table: TableState) -> Stop | None:
     if table.turns_left <= 0:
         return Stop("limit", f"The talk reached its cap of {table.length.most} statements.")
     if len(table.seated) < 2:
@@ -55,10 +51,10 @@ def cannot_go_on(table: Company) -> Stop | None:
     return None
 
 
-def stop_after_turn(table: Company, ruling: Ruling, stop: Stop | None = None) -> Stop | None:
+def stop_after_turn(table: TableState, ruling: Ruling, stop: Stop | None = None) -> Stop | None:
     """The reason given, or else the moderator's, once the floor is met and nothing is owed."""
     if not stop and (cause := _cause_to_stop(table, ruling)):
-        stop = _stop_for(cause, len(table.turns))
+        stop = Stop(cause.stop_reason, f"After {len(table.turns)} statements: {cause.in_words}.")
     owed = table.transcript.open_dissents or (table.foreperson and table.unheard)
     return stop if len(table.turns) >= table.length.fewest and not owed else None
 
@@ -66,16 +62,7 @@ def stop_after_turn(table: Company, ruling: Ruling, stop: Stop | None = None) ->
 async def _take_turn(table: Table, member: Member, called: Calling, number: int) -> Ruling | None:
     chamber, name = table.chamber, member.name
     if dissent := dissent_owed(table.transcript, name, chamber.settings):
-        chamber.emit(
-            ModeratorIntervened(
-                kind="answer_dissent",
-                round=number,
-                member=name,
-                claims=tuple(claim.id for claim in dissent.points),
-                names=dissent.speakers,
-                again=name in dissent.lip_service,
-            )
-        )
+        chamber.emit(demand_to_answer(dissent, name, number))
     replies = await chamber.ask("discussion", [turn_task(table, member, dissent)], number)
     if not (reply := replies.get(name)):
         table.failures_running[name] += 1
@@ -139,13 +126,8 @@ def _addition(table: Table, member: Member, entry: Entry) -> Addition | None:
     return "experience" if len(life) >= _LIFE_TERMS and _FIRST_PERSON.search(text) else None
 
 
-def _cause_to_stop(table: Company, ruling: Ruling) -> Signal | None:
+def _cause_to_stop(table: TableState, ruling: Ruling) -> Signal | None:
     """Those who have left the table agree to nothing, whatever they last said."""
     whole = len(table.seated) == len(table.members)
     stops = (s for s in ruling.signals if s.action == "stop" and (whole or s.kind != "consensus"))
     return next(stops, None) if ruling.stop else None
-
-
-def _stop_for(signal: Signal, statements: int) -> Stop:
-    why = signal.explanation if isinstance(signal, Stagnation) else signal.reason
-    return Stop(_STOPS.get(signal.kind, "completed"), f"After {statements} statements: {why}.")

@@ -1,33 +1,33 @@
 """What a speaker is asked, at the opening and in a turn, and what is made of the reply."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from moot.core.answers import Unreadable, bare, read_ids, read_objection, read_position, read_remark
+from moot.core.answers import Unreadable, bare, read_ids, read_position
 from moot.core.panel import Member
 from moot.core.question import Question
 from moot.core.room import TurnKind
+from moot.core.schemas import INTEGER, STRING, nullable, one_of
 from moot.core.signals import Dissent
 from moot.core.statement import Claim
 from moot.engine.asking import Ask
 from moot.engine.chamber import Chamber
-from moot.engine.forms import STRING, Field, Form, Probe, nullable, one_of
+from moot.engine.forms import Field, Form, Probe
 from moot.engine.speech import Speech
 from moot.protocols import fields
 from moot.protocols.prompting import PROMPTS
 from moot.protocols.roundtable import small
 from moot.protocols.roundtable.memory import lead_point, memory_of, notes, remark
-from moot.protocols.roundtable.table import Table, persona_of, within, word_cap
+from moot.protocols.roundtable.table import Table, cut_to_words, persona_of, word_cap
 
 _KINDS: tuple[TurnKind, ...] = get_args(TurnKind)
 _PASS = "(Passes.)"
 _DISSENT_POINTS = 4
-_CONFIDENCE = Field("confidence", {"type": "number"}, "0 to 1.", fields.CONFIDENCE.read)
-_TERMS = Field("conditions", nullable(STRING), "your terms if CONDITIONAL, else null.", read_remark)
-_OBJECTION = Field(
-    "objection", nullable(STRING), "null, unless serious harm is at stake.", read_objection
-)
+# Shorter hints than a council's, since every turn of a long talk carries them.
+_CONFIDENCE = replace(fields.CONFIDENCE, hint="0 to 1.")
+_TERMS = replace(fields.CONDITIONS, hint="your terms if CONDITIONAL, else null.")
+_OBJECTION = replace(fields.OBJECTION, hint="null, unless serious harm is at stake.")
 
 
 @dataclass(frozen=True)
@@ -41,13 +41,12 @@ class Turn:
 def stance_fields(question: Question) -> list[Field]:
     if question.kind == "open":
         return []
-    position = fields.position(question)
 
     def read(value: object) -> str:
         truth = isinstance(value, bool) and small.is_yes_or_no(question)
         return read_position(("yes" if value else "no") if truth else value, question)
 
-    stated = Field("position", position.schema, position.hint, read, True, position.probe)
+    stated = replace(fields.position(question), read=read)
     return [stated, *([_TERMS] if question.kind == "motion" else []), _CONFIDENCE]
 
 
@@ -71,7 +70,7 @@ def voice_of(chamber: Chamber, member: Member) -> dict[str, object]:
 
 def opening_task(chamber: Chamber, member: Member) -> Ask[Speech]:
     def build(text: str, **given: Any) -> Speech:
-        return Speech(within(text, word_cap(member, chamber.settings)), **given)
+        return Speech(cut_to_words(text, word_cap(member, chamber.settings)), **given)
 
     form = Form(opening_fields(chamber, member), build)
     return Ask(member, PROMPTS["opening"], form, voice_of(chamber, member))
@@ -97,7 +96,7 @@ def turn_task(table: Table, member: Member, dissent: Dissent | None) -> Ask[Turn
             raise Unreadable("it is a pass, and this turn calls for an answer")
         if not text and kind != "pass":
             raise Unreadable("`text` must be some text")
-        spoken = within(text, word_cap(member, chamber.settings))
+        spoken = cut_to_words(text, word_cap(member, chamber.settings))
         return Turn(Speech(spoken or _PASS, **given), kind, spoken != text)
 
     variables = voice_of(chamber, member) | {
@@ -137,7 +136,7 @@ def _kind(allowed: Sequence[TurnKind]) -> Field:
 def _persuaded_by(ids: Sequence[int]) -> Field:
     return Field(
         "persuaded_by",
-        nullable({"type": "integer"}),
+        nullable(INTEGER),
         "the number of the point that changed your position, or null.",
         lambda value: next(iter(read_ids(value, ids)), None),
     )
