@@ -52,7 +52,7 @@ def test_a_split_exits_3_when_strict_and_a_person_decides(cli, voters):
     assert cli("decide", "last").code == 2
     assert cli("decide", "last", "--choice", "FOR", "--reason", "We can roll back.").code == 0
     assert "We can roll back." in cli("export", "last").out
-    assert cli("delete", "last").code == 0
+    assert cli("delete", cli("runs", "--json").json[0]["run_id"]).code == 0
     assert (cli("show", "last").code, cli("runs", "--json").json) == (2, [])
 
 

@@ -287,7 +287,7 @@ async def test_the_analysts_tables_and_the_statistics_follow_the_events(client):
     assert stats.protocols["debate"].convergence == {1: 2 / 3, 2: 2 / 3, 3: 2 / 3}
     assert (stats.stop_reasons, stats.usage) == ({"limit": 1}, verdict.usage)
 
-    await client.delete("last")
+    await client.delete(verdict.run_id)
     assert rows("SELECT * FROM stance_history") == rows("SELECT * FROM dissents") == []
 
 

@@ -11,6 +11,7 @@ from moot.core.history import of_type
 from moot.engine.parts import part_id
 from moot.server.workers.worker import Shift, work
 from moot.store import queue
+from moot.store.appending import Fence
 from tests.commands import seats
 from tests.panelists import chair, panel_of, prompt_of
 from tests.postgres import sql
@@ -70,11 +71,19 @@ async def test_a_cancel_needs_no_worker_and_stops_the_calls_of_one():
             await gate.reached.wait()
             with pytest.raises(InputError, match="being driven"):
                 await served.service.moot.resume(run_id)
-            in_flight = set(worker.runner.traffic.calls)
+            for name, cause in [(run_id, "being driven"), ("last", "may be anyone's")]:
+                with pytest.raises(InputError, match=cause):
+                    await served.service.moot.delete(name)
+            in_flight = set(worker.models.traffic.calls)
             cancelled = (await served.http.post(f"{path}/cancel")).json()
             await asyncio.wait(in_flight)
             assert [call.cancelled() for call in in_flight] == [True] * 3
             assert (cancelled["status"], cancelled["usage"]["calls"]) == ("cancelled", 3)
+            served.service.store.request_cancel(run_id)  # As the loser of a double click does.
+            assert worker.store.interruptions([Fence(run_id, worker.store.claim(run_id))]) == (
+                set(),
+                set(),
+            )
             gate.opened.set()
             await served.http.post(f"{path}/resume")
             assert (await served.outcome(run_id))["usage"]["calls"] == 7
@@ -168,14 +177,14 @@ async def test_a_run_whose_job_was_lost_gets_another(postgres, fault):
 
 async def test_a_job_dealt_in_a_reply_that_never_arrived_is_dealt_again(postgres):
     async with queueing() as served, working(panel_of("FOR", "FOR", "FOR"), 1) as worker:
-        worker.runner.traffic.open.clear()  # Its one place stays taken.
+        worker.models.traffic.open.clear()  # Its one place stays taken.
         await served.start()
         run_id = await served.start()
         while not sql(postgres, "SELECT 1 FROM procrastinate_jobs WHERE status = 'doing'"):
             await asyncio.sleep(0.02)
         dealt = "(SELECT max(worker_id) FROM procrastinate_jobs)"
         sql(postgres, f"UPDATE procrastinate_jobs SET status = 'doing', worker_id = {dealt}")
-        worker.runner.traffic.open.set()
+        worker.models.traffic.open.set()
         assert (await served.outcome(run_id))["status"] == "decided"
 
 
@@ -247,3 +256,35 @@ def test_the_command_line_runs_in_process_and_a_worker_needs_a_database(cli, vot
     monkeypatch.setattr("signal.signal", lambda *_: None)
     refused = cli("worker")
     assert (refused.code, "set MOOT_DATABASE_URL" in refused.err) == (2, True)
+
+
+async def test_a_study_whose_juries_a_worker_could_not_take_says_why_and_can_be_finished():
+    async with queueing(models := panel_of("yes")) as served, working(models) as worker:
+        seat, refusals = worker.runner.seat, [InputError("Set SOME_KEY.")] * 3
+
+        async def seat_or_refuse(panel, settings):
+            if settings.protocol == "jury" and refusals:
+                raise refusals.pop()
+            return await seat(panel, settings)
+
+        worker.runner.seat = seat_or_refuse
+        first = await served.outcome(run_id := await study(served))
+        assert (await served.http.post(f"/v1/runs/{run_id}/resume")).status_code == 202
+        second = await served.outcome(run_id)
+    assert (first["stop_reason"], "Set SOME_KEY." in first["notices"][-1]) == ("lost_seats", True)
+    assert second["stop_detail"] == "4 of 4 sittings were completed."
+
+
+@pytest.mark.parametrize("limit", [{}, {"max_calls": 500}])
+@pytest.mark.parametrize("by_flag", [False, True])
+async def test_no_jury_outlives_its_cancelled_study(postgres, limit, by_flag):
+    gate = Gate(seats=1)
+    async with queueing(gate.models) as served:
+        run_id = await study(served, **limit)
+        async with working(gate.models):
+            await gate.reached.wait()
+            if by_flag:
+                served.service.store.request_cancel(run_id)
+                await served.outcome(run_id)
+        await served.http.post(f"/v1/runs/{run_id}/cancel")
+    assert sql(postgres, "SELECT DISTINCT status FROM runs") == [("cancelled",)]

@@ -13,6 +13,7 @@ from moot.models.limits import Limits
 from moot.models.pool import ModelPool
 from moot.models.providers import PROVIDERS
 from moot.models.specs import parse_spec
+from moot.models.traffic import Slots, Traffic
 from tests.models.seating import KEYS, SCHEMA, WIRES, request, seated
 from tests.standins import Error, OpenAIServer, ResponsesServer, in_turn
 
@@ -228,3 +229,22 @@ def test_seating_a_model_imports_no_sdk():
         "print({'pydantic_ai', 'openai', 'httpx2', 'genai_prices'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+async def test_winding_down_waits_for_calls_in_flight_and_starts_none_that_wait_for_a_slot():
+    traffic, begun, let = Traffic(), [], asyncio.Event()
+    slots = Slots(1, traffic)
+
+    async def call(name):
+        async with slots:
+            begun.append(name)
+            await let.wait()
+
+    first, second = (asyncio.create_task(call(name)) for name in "ab")
+    traffic.calls |= {first, second}
+    winding = asyncio.create_task(traffic.wind_down(3600))
+    await asyncio.sleep(0)
+    assert (traffic.in_flight, winding.done()) == (1, False)
+    let.set()
+    await winding
+    assert (begun, first.done(), second.cancel()) == (["a"], True, True)

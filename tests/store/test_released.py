@@ -74,7 +74,7 @@ async def test_every_run_opens_whole_and_the_unfinished_go_on(stored):
         assert (await moot.stats()).runs >= len(listed) >= 9
         assert [count for _, count in conversations.listing(moot.store)] == [1, 2]
         receipt = receipts.Receipt.of("key", "request")
-        assert receipts.find(moot.store, receipt) == listed["What now?"].run_id
+        assert receipts.find(moot.store.database, receipt) == listed["What now?"].run_id
         resumed = await moot.resume(listed["Cut short?"].run_id, max_calls=99)
         assert (resumed.status, resumed.stop_reason) == ("decided", "completed")
         if queued := listed.get("Queued?"):

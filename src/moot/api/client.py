@@ -27,6 +27,7 @@ from moot.core.messages import decision_on
 from moot.core.stats import STATS_EVENTS, Stats, gather_stats
 from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
+from moot.engine.parts import reports_of, was_stopped
 from moot.engine.plan import Plan, Stage, make_plan, stages_of
 from moot.engine.runner import Run, Runner
 from moot.engine.seats import Models
@@ -37,7 +38,6 @@ from moot.store.store import Store
 
 # Changing anything else would change the prompts, and so pay for finished calls again.
 RESUME_SETTINGS = ("budget", "max_calls", "timeout", "retries", "concurrency", "local_only")
-_CRASHED = ("failed", "incomplete")
 
 
 class Moot:
@@ -154,7 +154,7 @@ class Moot:
         before, verdict = settings_of(events), verdict_of(events)
         after = changed(before, settings)
         has_more_room = verdict.stop_reason == "budget" and after != before
-        stopped = verdict.status == "cancelled" or (verdict.status, verdict.stop_reason) == _CRASHED
+        stopped = was_stopped(verdict) or any(map(was_stopped, reports_of(events).values()))
         if verdict.decision or (verdict.finished and not (stopped or has_more_room)):
             return verdict
         return await self.runner.reopen(verdict.run_id, after, listener)
@@ -204,6 +204,10 @@ class Moot:
     async def delete(self, run: str) -> str:
         """Remove a run and its events for good. Returns its full id."""
         start = start_of(await self.events(run))
+        if run == "last" and self.store.database.shared:
+            raise InputError(
+                f"In a shared database the last run, {start.run_id}, may be anyone's. Give its id."
+            )
         if start.part_of:
             raise InputError(f"That run is a part of run {start.part_of}. Delete that one.")
         await asyncio.to_thread(self.store.delete, start.run_id)

@@ -146,5 +146,5 @@ def say(
     said += [("say", text)] if text and not said else []
     said += [("require", require)] if require is not None else []
     said += [("end", "")] if end else []
-    call(lambda moot: moot.runner.say(moot.store.find(run), said or [("say", "")]))
+    call(lambda moot: moot.runner.custody.say(moot.store.find(run), said or [("say", "")]))
     deliberate(lambda moot, listener: moot.reopen(run, {}, listener), output)

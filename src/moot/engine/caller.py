@@ -44,21 +44,6 @@ class Call:
         return worst_case(self.request, self.seat.price)
 
 
-class Traffic:
-    """The calls in flight in one process."""
-
-    def __init__(self) -> None:
-        self.calls: set[asyncio.Task[CallFinished]] = set()
-        self.open = asyncio.Event()
-        self.open.set()
-
-    async def wind_down(self, seconds: float) -> None:
-        """Let no more begin, and wait for those that have, since they are being paid for."""
-        self.open.clear()
-        if self.calls:
-            await asyncio.wait(self.calls, timeout=seconds)
-
-
 def reusable_calls(events: Sequence[Event]) -> list[CallFinished]:
     """The calls that a retry may reuse: all but those that ended in an abstention."""
     failures = [event.failure for event in of_type(MemberFailed, events)]
@@ -77,9 +62,8 @@ class Caller:
         models: Models,
         budget: Budget,
         inherited: Iterable[CallFinished],
-        traffic: Traffic,
     ) -> None:
-        self._traffic = traffic
+        self._traffic = models.traffic
         self._journal = journal
         self._models = models
         self._budget = budget

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 from moot.core.errors import InputError, MootError
-from moot.core.events import DecisionRecorded, Demand, MemberFailed, PartReported, RunFinished
+from moot.core.events import DecisionRecorded, Demand, MemberFailed, RunFinished
 from moot.core.history import of_type, verdict_of, with_accounts
 from moot.core.messages import message_for
 from moot.core.verdict import Decision, Verdict
-from moot.engine.parts import told_of
+from moot.engine.parts import reports_of, told_of
 from moot.store.appending import TakenOver
 from moot.store.journal import Journal, Writer
 from moot.store.store import RunBusy, Store, UnknownRun
@@ -85,11 +85,10 @@ class Custody:
         raise MootError(f"The process that drives run {run_id} was told to stop, but has not yet.")
 
     async def end(self, journal: Journal, verdict: Verdict) -> None:
-        """Finish a run that nobody is driving, and first the parts that it left running."""
-        reports = {report.part: report for report in of_type(PartReported, journal.events)}
-        for report in reports.values():
+        """Finish a run that nobody is driving, and first the parts that it left unfinished."""
+        for report in reports_of(journal.events).values():
             with suppress(UnknownRun), ExitStack() as held:
-                if report.status == "running":
+                if report.status in ("running", "paused"):
                     part = await self.take_over(report.part, held, whole=journal, from_workers=True)
                     if not verdict_of(part.events).finished:
                         finish(part, CANCELLED)

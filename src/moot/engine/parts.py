@@ -31,6 +31,16 @@ def told_of(verdict: Verdict) -> dict[str, Any]:
     return {name: getattr(verdict, name) for name in ("status", "stop_reason", "answer", "usage")}
 
 
+def reports_of(events: Sequence[Event]) -> dict[str, PartReported]:
+    """The latest on each part, by its id."""
+    return {report.part: report for report in of_type(PartReported, events)}
+
+
+def was_stopped(run: Verdict | PartReported) -> bool:
+    """Cancelled or crashed, and so open to resuming."""
+    return run.status == "cancelled" or (run.status, run.stop_reason) == ("failed", "incomplete")
+
+
 class Parts:
     """Carries out a run's parts, a few at a time.
 
@@ -54,7 +64,7 @@ class Parts:
         self._elsewhere = elsewhere
         self._starts: dict[int, RunStarted] = {}
         self._verdicts: dict[int, Verdict] = {}
-        self._reports = {report.part: report for report in of_type(PartReported, whole.events)}
+        self._reports = reports_of(whole.events)
 
     async def run(self, starts: Sequence[RunStarted]) -> list[Verdict]:
         """Carry out each as a run of its own, and give the verdicts in the same order.
@@ -151,5 +161,4 @@ class Parts:
 def _has_work_left(verdict: Verdict | None) -> bool:
     if verdict is None or not verdict.finished:
         return True
-    crashed = (verdict.status, verdict.stop_reason) == ("failed", "incomplete")
-    return crashed or verdict.status == "cancelled" or verdict.stop_reason == "budget"
+    return was_stopped(verdict) or verdict.stop_reason == "budget"

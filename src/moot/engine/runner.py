@@ -23,7 +23,7 @@ from moot.core.panel import Panel
 from moot.core.settings import Settings
 from moot.core.verdict import Verdict
 from moot.engine.budget import Budget, OutOfBudget
-from moot.engine.caller import Caller, Traffic, reusable_calls
+from moot.engine.caller import Caller, reusable_calls
 from moot.engine.chamber import Chamber, Protocol
 from moot.engine.custody import CANCELLED, POLL_SECONDS, Custody, crashed, finish
 from moot.engine.minutes import Minutes, Paused
@@ -33,6 +33,7 @@ from moot.engine.spreading import Spread
 from moot.store.appending import TakenOver
 from moot.store.database import StoreError
 from moot.store.journal import BRIEF_PATIENCE, Journal, Listener
+from moot.store.receipts import Receipt
 from moot.store.store import Store
 from moot.store.wakeups import Wakeups
 
@@ -55,9 +56,7 @@ class Run:
 class Runner:
     def __init__(self, store: Store, models: Models, find_protocol: Callable[[str], Protocol]):
         self.custody = Custody(store)
-        self.say = self.custody.say
         self.wakeups = Wakeups(store)
-        self.traffic = Traffic()
         self.for_workers = False
         """Runs that are started or reopened here will be driven by workers, with their keys."""
         self.patience = 15.0
@@ -75,13 +74,14 @@ class Runner:
         listener: Listener | None = None,
         run_id: str | None = None,
         whole: Journal | None = None,
+        receipt: Receipt | None = None,
     ) -> Run:
         """Check that the panel can sit, and store the run. `drive` then carries it out."""
         seats = await self.seat(start.panel, start.settings)
         with ExitStack() as held:
             run_id = run_id or secrets.token_hex(6)
             journal = await self.custody.create(run_id, held, queued=self.for_workers, whole=whole)
-            journal.listener = listener
+            journal.listener, journal.receipt = listener, receipt
             journal.append(start)
             for text in (*notes, *notices(seats, start.settings)):
                 journal.append(Notice(text=text))
@@ -130,15 +130,14 @@ class Runner:
                     if not journal.queued:  # Else it is still running, for the next worker.
                         journal.append(RunPaused(reason="interrupted", text="It was interrupted."))
                     raise
-                finish(journal, CANCELLED)
+                await self.custody.end(journal, CANCELLED)
             except Paused as pause:
                 journal.append(RunPaused(reason="person", text=str(pause)))
             except StoreError:
                 raise
             except Exception as error:
-                finish(
-                    journal, crashed(str(error) if isinstance(error, MootError) else repr(error))
-                )
+                cause = str(error) if isinstance(error, MootError) else repr(error)
+                await self.custody.end(journal, crashed(cause))
                 raise
             finally:
                 del self._driving[run]
@@ -155,7 +154,7 @@ class Runner:
             await asyncio.to_thread(self._store.events, start.retries) if start.retries else []
         )
         budget = run.budget or Budget(settings, of_type(CallFinished, journal.events))
-        caller = Caller(journal, self._models, budget, reusable_calls(earlier), self.traffic)
+        caller = Caller(journal, self._models, budget, reusable_calls(earlier))
         carry = partial(self._carry_part, run, budget)
         spread = None
         if journal.queued and start.study:

@@ -12,6 +12,7 @@ from moot.engine.templates import Template
 from moot.judges import OFFLINE_JUDGES
 from moot.models.limits import Limits
 from moot.models.pool import ModelPool
+from moot.models.traffic import Traffic
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class Models:
 
     def __init__(self, env: Mapping[str, str], given: Iterable[Model] = ()) -> None:
         self._env = env
+        self.traffic = Traffic()
         self.given = {model.spec: model for model in given}
         self._pools: dict[Limits, ModelPool] = {}
 
@@ -102,7 +104,7 @@ class Models:
         concurrency = settings.concurrency or Limits.concurrency
         limits = Limits(timeout=settings.timeout, retries=settings.retries, concurrency=concurrency)
         if limits not in self._pools:
-            self._pools[limits] = ModelPool(self._env, limits)
+            self._pools[limits] = ModelPool(self._env, limits, self.traffic)
         return self._pools[limits]
 
 

@@ -55,4 +55,5 @@ class Spread:
                     if not await asyncio.to_thread(self._queue.is_queued, self._store, run_id):
                         return
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(woken.get(), _LOOK_AGAIN_SECONDS)
+                    async with asyncio.timeout(_LOOK_AGAIN_SECONDS):
+                        await woken.get()

@@ -92,6 +92,11 @@ def load_embedder() -> Embedder:
             try:
                 paths = [Path(folder, name) if folder else _fetch(name) for name in _FILES]
                 _loaded[folder] = Embedder(*paths)
+            except ModuleNotFoundError as error:
+                raise EmbeddingsUnavailable(
+                    f"The embedding model needs {error.name}, which is not installed. Try: "
+                    f"pip install {error.name}. If it has no build for this Python, use 3.14."
+                ) from error
             except Exception as error:  # The hub, onnxruntime and tokenizers share no base class.
                 cause = str(error).strip().partition("\n")[0] or type(error).__name__
                 raise EmbeddingsUnavailable(

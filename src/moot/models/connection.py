@@ -1,11 +1,11 @@
 """What the models behind one endpoint share."""
 
-import asyncio
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from moot.models.endpoints import Endpoint
 from moot.models.limits import Limits
+from moot.models.traffic import Slots
 
 if TYPE_CHECKING:
     import httpx2
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Connection:
     """An endpoint's concurrency slots and HTTP client. Making one opens nothing."""
 
-    def __init__(self, endpoint: Endpoint, limits: Limits, slots: asyncio.Semaphore) -> None:
+    def __init__(self, endpoint: Endpoint, limits: Limits, slots: Slots) -> None:
         self.endpoint = endpoint
         self.limits = limits
         self.slots = slots

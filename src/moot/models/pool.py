@@ -1,6 +1,5 @@
 """The models of one command or server, and the connections that they share."""
 
-import asyncio
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from importlib.util import find_spec
@@ -14,15 +13,19 @@ from moot.models.limits import Limits
 from moot.models.providers import PROVIDERS
 from moot.models.remote import RemoteModel, look_up_price
 from moot.models.specs import LOCAL, Spec, parse_spec
+from moot.models.traffic import Slots, Traffic
 
 
 class ModelPool:
-    def __init__(self, env: Mapping[str, str], limits: Limits) -> None:
+    def __init__(
+        self, env: Mapping[str, str], limits: Limits, traffic: Traffic | None = None
+    ) -> None:
+        self._traffic = traffic or Traffic()
         self._env = env
         self._limits = limits
         self._models: dict[tuple[str, str | None], Model] = {}
         self._connections: dict[Endpoint, Connection] = {}
-        self._slots: dict[str, asyncio.Semaphore] = {}
+        self._slots: dict[str, Slots] = {}
         self._prices: dict[str, Price | None] = {}
         self._cleanup = AsyncExitStack()
 
@@ -85,9 +88,11 @@ class ModelPool:
         self._cleanup.push_async_callback(model.aclose)
         return model
 
-    def _slots_at(self, endpoint: Endpoint) -> asyncio.Semaphore:
+    def _slots_at(self, endpoint: Endpoint) -> Slots:
         """One limit for an address, whichever keys its seats use."""
         count = self._limits.concurrency
         if endpoint.provider == "ollama":
             count = min(count, self._limits.ollama_concurrency)
-        return self._slots.setdefault(endpoint.url or endpoint.provider, asyncio.Semaphore(count))
+        return self._slots.setdefault(
+            endpoint.url or endpoint.provider, Slots(count, self._traffic)
+        )

@@ -5,6 +5,7 @@ import signal
 import socket
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
+from types import FrameType
 
 import uvicorn
 
@@ -18,10 +19,11 @@ from moot.server.limits import Limits
 from moot.server.logs import log
 from moot.server.mcp.tools import mcp_server
 from moot.server.offer import Offer
-from moot.server.running import BACKLOG, address_of, listen, settle_in
+from moot.server.running import BACKLOG, address_of, exit_within, listen, settle_in
 from moot.server.service import Service
 
 _SECONDS_TO_FINISH_REPLIES = 3
+_SECONDS_TO_STOP = 20
 _KEEP_ALIVE_SECONDS = 75
 
 
@@ -72,6 +74,10 @@ class _Server(uvicorn.Server):
     def __init__(self, config: uvicorn.Config, service: Service) -> None:
         super().__init__(config)
         self._service = service
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        exit_within(_SECONDS_TO_STOP)
+        super().handle_exit(sig, frame)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """Whoever is waiting for a verdict is told that the run was interrupted, not cut off."""

@@ -2,8 +2,10 @@
 
 import asyncio
 import gc
+import os
 import socket
 import sys
+import threading
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -33,6 +35,18 @@ def run(main: Coroutine[Any, Any, None], json_logs: bool | None = None) -> None:
         wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
     return uvloop.run(main)
+
+
+def exit_within(seconds: float) -> None:
+    """A thread that waits on a frozen database can't be interrupted, and would outlast SIGTERM."""
+
+    def give_up() -> None:
+        logs.log.error("Could not stop cleanly within %g s. No stored work is lost.", seconds)
+        os._exit(1)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.daemon = True
+    timer.start()
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -28,11 +28,13 @@ from moot.server.offer import Offer
 from moot.server.requests import DecisionRequest, MessageRequest, Spending, Starting
 from moot.server.telemetry import Telemetry
 from moot.store import progress, receipts, uploads
+from moot.store.appending import TakenOver
+from moot.store.receipts import Receipt
 from moot.store.store import RunBusy, UnknownRun
 
 T = TypeVar("T")
-Link = Callable[[str], str]
-"""Files a new run's id before it begins. Returns that id, or an earlier run's to use instead."""
+Link = Callable[[str], None]
+"""Files a new run's id before it begins."""
 
 _LETTING_GO_SECONDS = (0.02, 0.1, 0.5)
 
@@ -79,19 +81,20 @@ class Service:
     ) -> Verdict:
         """`key` is an idempotency key: the same request with it again gets the same run."""
         given = background or Background()
-        if key is not None:
-            receipt = receipts.Receipt.of(key, to_json([request, given]).decode())
-            if earlier := await asyncio.to_thread(receipts.find, self.store, receipt):
-                return await self.verdict(earlier)
-            link = partial(receipts.keep, self.store, receipt)
+        receipt = None if key is None else Receipt.of(key, to_json([request, given]).decode())
 
         async def store_run() -> Run:
             admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, given)
-            run = await self.moot.runner.start(admitted.start, admitted.notices)
+            run = await self.moot.runner.start(admitted.start, admitted.notices, receipt=receipt)
             run.journal.watched = request.stream_text
             return run
 
-        return await self._apart(self._launch(store_run, link))
+        try:
+            return await self._repeated(receipt) or await self._apart(self._launch(store_run, link))
+        except TakenOver:  # The same request came twice at once, and the other was stored.
+            if earlier := await self._repeated(receipt):
+                return earlier
+            raise
 
     async def plan(self, request: Starting) -> Plan:
         admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, Background())
@@ -185,18 +188,23 @@ class Service:
     ) -> Verdict:
         async with self._carrier.room():
             run = await store_run()
-            run_id, filed = run.journal.run_id, None
+            run_id = run.journal.run_id
             try:
                 await run.journal.flush()
-                filed = await asyncio.to_thread(link, run_id) if link else run_id
-            finally:
-                if filed != run_id:
-                    run.release.close()
-                    await asyncio.to_thread(self.store.delete, run_id)
-            if filed != run_id:
-                return await self.verdict(filed)
+                if link:
+                    await asyncio.to_thread(link, run_id)
+            except Exception:
+                run.release.close()
+                await asyncio.to_thread(self.store.delete, run_id, from_workers=True)
+                raise
             await self._carrier.carry(run)
             return verdict_of(run.journal.events)
+
+    async def _repeated(self, receipt: Receipt | None) -> Verdict | None:
+        if receipt is None:
+            return None
+        run_id = await asyncio.to_thread(receipts.find, self.store.database, receipt)
+        return await self.verdict(run_id) if run_id else None
 
     async def _reopen(self, run_id: str, request: Spending) -> Verdict:
         run = await self.moot.reopen(run_id, await self._caps(run_id, request))

@@ -37,7 +37,7 @@ class Telemetry:
             "moot_call_seconds", "Time a call.", ["model"], registry=registry, buckets=_CALL_SECONDS
         )
         in_flight = Gauge("moot_calls_in_flight", "Calls under way.", registry=registry)
-        in_flight.set_function(lambda: sum(not c.done() for c in list(moot.runner.traffic.calls)))
+        in_flight.set_function(lambda: moot.models.traffic.in_flight)
         ProcessCollector(registry=registry)
         if self.store.database.shared:
             registry.register(_Backlog(self.store))

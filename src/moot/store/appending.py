@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from moot.core.events import Event, RunStarted
 from moot.core.verdict import Verdict
 from moot.store.database import StoreError
 from moot.store.derived import derive
+from moot.store.receipts import Receipt, keep
 from moot.store.tables import events, runs
 
 
@@ -37,6 +38,8 @@ class Append:
     """For as long as the run is running, the workers owe it an outcome."""
     whole: Fence | None = None
     """For a part: the writer must still hold the whole as well."""
+    receipt: Receipt | None = None
+    """For a new run, which is refused if another has this key."""
     again: bool = False
     """An earlier try was cut off, so it may be stored already."""
 
@@ -105,6 +108,9 @@ def _advance(connection: Connection, append: Append) -> bool:
             "cancel_requested": False,
         }
         connection.execute(insert(runs), values)
+        if append.receipt and not keep(connection, append.receipt, run_id):
+            connection.execute(delete(runs).where(runs.c.id == run_id))
+            return False
         return True
     fence = {"run": run_id, "held": append.epoch, "after": first.seq - 1}
     return connection.execute(_ADVANCE, values | fence).rowcount == 1

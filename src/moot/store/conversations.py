@@ -65,8 +65,8 @@ def listing(store: Store) -> list[tuple[Json, int]]:
     return [(header, row[1]) for header, row in zip(headers, rows, strict=True)]
 
 
-def add_exchange(store: Store, header: Json, content: str, run_id: str) -> str:
-    """Add a question and the run that answers it, and save the header. Returns the run's id."""
+def add_exchange(store: Store, header: Json, content: str, run_id: str) -> None:
+    """Add a question and the run that answers it, and save the header."""
     asked = json.dumps({"role": "user", "content": content})
     retitle = update(conversations).where(conversations.c.id == header["id"])
     with store.database.writing() as connection:
@@ -74,7 +74,6 @@ def add_exchange(store: Store, header: Json, content: str, run_id: str) -> str:
             raise UnknownConversation
         shared = {"conversation_id": header["id"], "run_id": run_id}
         connection.execute(insert(messages), [{**shared, "body": body} for body in (asked, None)])
-    return run_id
 
 
 def remove(store: Store, conversation_id: str) -> None:

@@ -12,6 +12,7 @@ from moot.core.events import BaseEvent, Event, Passing
 from moot.core.history import Lifecycle, verdict_of
 from moot.store.appending import Append, Fence, TakenOver
 from moot.store.database import Unavailable
+from moot.store.receipts import Receipt
 from moot.store.store import Store
 
 log = logging.getLogger("moot.store")
@@ -45,6 +46,7 @@ class Journal:
         """Whether the listener wants text as it arrives, which is worth streaming for."""
         self.patience = BRIEF_PATIENCE
         """Seconds for which a write is tried again while the store is unavailable."""
+        self.receipt: Receipt | None = None
         self._whole = whole
         self._writer = writer
         self._saved = len(events)
@@ -75,7 +77,7 @@ class Journal:
             return None
         changes_status = any(isinstance(event, Lifecycle) for event in events)
         verdict = verdict_of(self.events) if changes_status else None
-        return Append(*self.fence, events, verdict, self.queued, self._whole)
+        return Append(*self.fence, events, verdict, self.queued, self._whole, self.receipt)
 
     def settle(self, append: Append, error: Exception | None) -> None:
         self._error = error

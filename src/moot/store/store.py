@@ -121,10 +121,12 @@ class Store:
             return [Verdict.model_validate_json(row) for row in rows]
 
     def request_cancel(self, run_id: str) -> None:
+        """Not of one that has just ended, or the request would end it again once resumed."""
+        unfinished = update(runs).where(
+            runs.c.id == run_id, runs.c.status.in_(("running", "paused"))
+        )
         with self.database.writing() as connection:
-            connection.execute(
-                update(runs).where(runs.c.id == run_id).values(cancel_requested=True)
-            )
+            connection.execute(unfinished.values(cancel_requested=True))
 
     def interruptions(self, held: Collection[Fence]) -> tuple[set[Fence], set[Fence]]:
         """Of the runs that a process holds, those that it should cancel, and those it has lost."""
@@ -134,8 +136,11 @@ class Store:
             asked = {Fence(run_id, epoch): cancel for run_id, epoch, cancel in rows}
         return {fence for fence in held if asked.get(fence)}, set(held) - asked.keys()
 
-    def delete(self, run_id: str) -> None:
+    def delete(self, run_id: str, *, from_workers: bool = False) -> None:
+        queued = select(runs.c.queued).where(runs.c.id == run_id).with_for_update()
         with self.lock(run_id), self.database.writing() as connection:
+            if connection.scalar(queued) and not from_workers:
+                raise RunBusy(run_id)
             connection.execute(delete(runs).where(runs.c.id == run_id))
         self.database.forget(run_id)
 

@@ -64,7 +64,8 @@ async def every_kind_of_run(moot):
     imported = {"id": "imported", "created_at": "2025-01-01T00:00:00", "title": "Old"}
     said = [{"role": "user", "content": "Hello?"}]
     conversations.bring_in(moot.store, imported, datetime.now(UTC), said)
-    receipts.keep(moot.store, receipts.Receipt.of("key", "request"), first.run_id)
+    with moot.store.database.writing() as connection:
+        receipts.keep(connection, receipts.Receipt.of("key", "request"), first.run_id)
 
 
 async def one_left_in_the_queue(moot):

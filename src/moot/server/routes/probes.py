@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from moot.store.database import StoreError
 
 router = APIRouter(tags=["server"])
+_SECONDS_TO_ANSWER = 5
 
 
 class Health(BaseModel):
@@ -26,7 +27,12 @@ async def health() -> Health:
 async def ready(request: Request) -> Health:
     """The database answers, and has this version's schema. Needs no token."""
     database = request.app.state.telemetry.store.database
-    if not await asyncio.to_thread(database.is_current):
+    try:
+        async with asyncio.timeout(_SECONDS_TO_ANSWER):
+            is_current = await asyncio.to_thread(database.is_current)
+    except TimeoutError:
+        raise StoreError(f"{database.name} does not answer.") from None
+    if not is_current:
         raise StoreError(f"{database.name} has an older schema. Restart Moot to bring it forward.")
     return Health()
 

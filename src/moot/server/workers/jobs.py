@@ -45,7 +45,7 @@ class Jobs:
     async def hand_over(self, grace: float) -> None:
         """Give calls in flight this long to be journalled, and then put every run back."""
         self._leaving = True
-        await self._moot.runner.traffic.wind_down(grace)
+        await self._moot.models.traffic.wind_down(grace)
         for work in self.held.values():
             work.cancel()
 
@@ -56,18 +56,23 @@ class Jobs:
         epoch, crashes = taken
         journal = await runner.custody.of_job(run_id, epoch)
         if crashes >= queue.TRIES:
-            return await runner.custody.end(journal, crashed(_why_given_up(journal, crashes)))
+            return await self._give_up(journal, _why_given_up(journal, crashes))
         settings = settings_of(journal.events)
         try:
             seats = await runner.seat(start_of(journal.events).panel, settings)
         except MootError as error:
-            cause = f"A worker could not take it up. {error}"
-            return await runner.custody.end(journal, crashed(cause))
+            return await self._give_up(journal, f"A worker could not take it up. {error}")
         log.info("Taken up.", extra={"run_id": run_id, "job": job, "crashes": crashes})
         if not isinstance(journal.events[-1], RunStarted | RunResumed | Notice):
             journal.append(RunResumed(settings=settings))
         await runner.drive(Run(journal, seats))
         return None
+
+    async def _give_up(self, journal: Journal, cause: str) -> None:
+        log.error("%s", cause, extra={"run_id": journal.run_id})
+        if start_of(journal.events).part_of:
+            journal.append(Notice(text=cause))  # The whole repeats its parts' notices.
+        await self._moot.runner.custody.end(journal, crashed(cause))
 
 
 def _why_given_up(journal: Journal, crashes: int) -> str:
@@ -76,5 +81,5 @@ def _why_given_up(journal: Journal, crashes: int) -> str:
     return (
         f"Its worker died or froze {crashes} times in a row {where}, with no call finished in "
         "between. It may need more memory than the workers have: see their system logs. "
-        f"To try again: moot resume {journal.run_id}"
+        f"To try again: moot resume {start_of(journal.events).part_of or journal.run_id}"
     )

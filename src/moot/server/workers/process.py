@@ -8,15 +8,20 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from moot.api.client import Moot
 from moot.core.errors import InputError
 from moot.server.logs import log
-from moot.server.running import address_of, listen, settle_in
+from moot.server.running import address_of, exit_within, listen, settle_in
 from moot.server.telemetry import Telemetry
-from moot.server.workers.worker import Shift, work
+from moot.server.workers.worker import SECONDS_TO_HAND_OVER, Shift, work
 
 
 async def run_worker(shift: Shift, host: str, port: int | None) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def leave(*_: object) -> None:
+        exit_within(shift.grace + SECONDS_TO_HAND_OVER + 2)
+        loop.call_soon_threadsafe(stop.set)
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+        signal.signal(number, leave)
     async with Moot() as moot, AsyncExitStack() as stack:
         if not moot.config.database_url:
             raise InputError(

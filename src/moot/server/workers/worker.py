@@ -20,7 +20,7 @@ from moot.store.postgres import conninfo_of
 _FETCH_SECONDS = 0.5
 # A worker that Procrastinate has pruned can't take jobs when it wakes, so that is left until late.
 _PRUNE_SECONDS = 7 * 24 * 3600
-_SECONDS_TO_HAND_OVER = 10
+SECONDS_TO_HAND_OVER = 10
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ async def work(moot: Moot, shift: Shift, stop: asyncio.Event) -> None:
             loop.stop()
         beating = asyncio.create_task(keep_beating())
         await jobs.hand_over(shift.grace)
-        await asyncio.wait(running, timeout=_SECONDS_TO_HAND_OVER)
+        await asyncio.wait(running, timeout=SECONDS_TO_HAND_OVER)
         for task in (beating, *running):
             task.cancel()
         await asyncio.gather(beating, sweeping, *running, return_exceptions=True)
