@@ -160,6 +160,8 @@ def test_a_refusal_says_how_many_rows_would_do():
     assert threshold_for(flawless(19), 19, 0.15) == 0.9
     with pytest.raises(InputError, match=r"18 rows are too few. .* about 29 or more.* is 0.16"):
         threshold_for(flawless(18), 18, 0.15)
+    with pytest.raises(InputError, match="too few to tell"):
+        threshold_for([Level(confidence=0.7, decided=12, wrong=2, foreseen=2)], 12, 0.15)
     with pytest.raises(InputError, match="wrong too often"):
         threshold_for([Level(confidence=0.7, decided=500, wrong=150, foreseen=150)], 500, 0.15)
 

@@ -38,6 +38,8 @@ async def test_it_stops_once_the_rest_cannot_change_the_outcome(client):
     assert (verdict.confidence, verdict.confidence_kind) == (0.6667, "uncalibrated")
     report = EXPORTS["md"](await client.events("last"))
     assert "2 of the 2 asked" in report and "not asked" in report and "no vote" not in report
+    page = EXPORTS["html"](await client.events("last"))
+    assert "uncalibrated" in page and "Abstained" not in page and "No vote" not in page
 
 
 async def test_seats_that_were_never_asked_are_not_lost(client):

@@ -38,11 +38,15 @@ def threshold_for(levels: Sequence[Level], rows: int, max_error: float) -> float
     refusal = f"This calibration can't hold the error under {max_error:g} with 95% confidence"
     if needed := _rows_needed(levels, rows, max_error):
         cause = f": its {rows:,} rows are too few. Calibrate on about {needed:,} or more."
+    elif any(at_most(each.wrong - 1, each.decided, max_error) < 1 - RISK for each in levels):
+        cause = (
+            f": its {rows:,} rows are too few to tell whether any would do. It takes at least "
+            f"{_fewest(max_error):,} decided without an error, and in practice many times that."
+        )
     else:
         cause = (
             f". On its {rows:,} rows even the panel's surest answers were wrong too often, so more "
-            f"rows may not help. The bound takes at least {_fewest(max_error):,} rows with no "
-            "error. Seat stronger models, or allow more error."
+            "rows won't help. Seat stronger models, or allow more error."
         )
     lowest = lowest_bound(levels)
     also = f" The lowest --max-error that it supports is {lowest:g}." if lowest else ""

@@ -72,11 +72,13 @@ def rules_by_category(
     calibration: Calibration, seats: Sequence[str], settings: Settings, rows: Sequence[Labelled]
 ) -> dict[str, Rule]:
     """Raises InputError if the bound can be held for none of the rows."""
+    known = {
+        row.category: row.category if row.category in calibration.ease else None for row in rows
+    }
     rules, refusals = {}, []
-    for category in dict.fromkeys(row.category for row in rows):
-        known = category if category in calibration.ease else None
+    for category in dict.fromkeys(known.values()):
         try:
-            own = settings.model_copy(update={"category": known})
+            own = settings.model_copy(update={"category": category})
             rules[category] = calibrated_rule(calibration, seats, own)
         except InputError as error:
             refusals.append(error)
@@ -85,7 +87,7 @@ def rules_by_category(
             )
     if len(refusals) == len(rules):
         raise refusals[0]
-    return rules
+    return {given: rules[category] for given, category in known.items()}
 
 
 def _rules(

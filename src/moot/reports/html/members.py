@@ -64,4 +64,5 @@ def tabs_of(events: Sequence[Event], verdict: Verdict) -> list[Tab]:
             stale=member.name in stale,
         )
 
-    return list(map(tab, start_of(events).panel.members))
+    members = start_of(events).panel.members
+    return [tab(member) for member in members if member.name not in verdict.unasked]
