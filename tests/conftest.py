@@ -17,6 +17,8 @@ settings.load_profile("moot")
 
 # The processes that tests start would otherwise each compile Moot again.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# Tests already fill the cores, and the threads of NumPy's algebra would spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 ON_BOTH_DATABASES = {"store", "protocols", "debate", "roundtable", "jury"}
 
 

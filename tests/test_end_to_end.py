@@ -1,6 +1,7 @@
 """The main job, on a real model. It is too small to be right, so only the mechanics are checked."""
 
 import json
+import os
 
 from tests.commands import spawn
 
@@ -9,7 +10,11 @@ TINY = "local:HuggingFaceTB/SmolLM2-135M-Instruct"
 
 def test_a_delphi_council_on_the_embedded_runtime():
     flags = ["--motion", "--protocol", "delphi", "--model", TINY, "--seats", "3", "--seed", "1"]
+    flags += ["--set", "small_max_words=25"]
     with spawn("ask", "Should we test our backups?", *flags, "--json") as process:
+        # On one core: its threads wait on each other whenever another test takes one of theirs.
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(process.pid, [max(os.sched_getaffinity(0))])
         out, err = process.communicate(timeout=900)
     assert process.returncode == 0, err
     verdict = json.loads(out)

@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from moot.api.audit import audit
     from moot.api.client import Moot
     from moot.api.moderator import Moderator
-    from moot.api.shortcuts import ask, ask_async, stream
+    from moot.api.shortcuts import ask, ask_async, calibrate, evaluate, stream
     from moot.core.errors import InputError, MootError
     from moot.core.events import Event
     from moot.core.panel import Member
@@ -25,6 +26,9 @@ _HOMES = {
     "Verdict": "core.verdict",
     "ask": "api.shortcuts",
     "ask_async": "api.shortcuts",
+    "audit": "api.audit",
+    "calibrate": "api.shortcuts",
+    "evaluate": "api.shortcuts",
     "stream": "api.shortcuts",
 }
 __all__ = [
@@ -38,6 +42,9 @@ __all__ = [
     "Verdict",
     "ask",
     "ask_async",
+    "audit",
+    "calibrate",
+    "evaluate",
     "stream",
 ]
 

@@ -268,7 +268,7 @@ async def test_the_analysts_tables_and_the_statistics_follow_the_events(client):
     verdict = await hold(client, models)
 
     def rows(query):
-        with client.store.database.reading() as connection:
+        with client._desk.store.database.reading() as connection:
             return connection.exec_driver_sql(query).all()
 
     assert rows("SELECT member, round, stance FROM stance_history WHERE changed") == [

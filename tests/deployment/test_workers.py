@@ -5,7 +5,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from moot import InputError, Moot
+from moot import InputError
+from moot.api.desk import Desk
 from moot.core.events import CallFinished, RunResumed
 from moot.core.history import of_type
 from moot.engine.parts import part_id
@@ -25,10 +26,10 @@ STUDY = {"case": CASE, "juries": 4, "max_statements": 6, "seed": 1}
 @asynccontextmanager
 async def working(models, concurrency=8, dead_after=1.2):
     stop = asyncio.Event()
-    async with Moot(models=[chair(), *models]) as moot:
-        task = asyncio.create_task(work(moot, Shift(concurrency, dead_after, grace=0), stop))
+    async with Desk(models=[chair(), *models]) as desk:
+        task = asyncio.create_task(work(desk, Shift(concurrency, dead_after, grace=0), stop))
         try:
-            yield moot
+            yield desk
         finally:
             stop.set()
             await task
@@ -70,10 +71,10 @@ async def test_a_cancel_needs_no_worker_and_stops_the_calls_of_one():
             await served.http.post(f"{path}/resume")
             await gate.reached.wait()
             with pytest.raises(InputError, match="being driven"):
-                await served.service.moot.resume(run_id)
+                await served.service.desk.reopen(run_id, {})
             for name, cause in [(run_id, "being driven"), ("last", "may be anyone's")]:
                 with pytest.raises(InputError, match=cause):
-                    await served.service.moot.delete(name)
+                    await served.service.desk.delete(name)
             in_flight = set(worker.models.traffic.calls)
             cancelled = (await served.http.post(f"{path}/cancel")).json()
             await asyncio.wait(in_flight)
@@ -145,12 +146,12 @@ async def test_a_spread_study_keeps_to_its_one_budget(limit, status):
 async def test_a_study_is_handed_over_cancelled_and_resumed_with_its_juries():
     gate = Gate(seats=1)
     async with queueing(gate.models) as served:
-        run_id, moot = await study(served), served.service.moot
+        run_id, desk = await study(served), served.service.desk
         async with working(gate.models):
             await gate.reached.wait()
         assert (await served.http.post(f"/v1/runs/{run_id}/cancel")).status_code == 200
-        assert (await moot.verdict(part_id(run_id, 1))).status == "cancelled"
-        assert queue.count(moot.store) == 0
+        assert (await desk.verdict(part_id(run_id, 1))).status == "cancelled"
+        assert queue.count(desk.store) == 0
         async with working(models := panel_of("yes")):
             await served.http.post(f"/v1/runs/{run_id}/resume")
             verdict = await served.outcome(run_id)
@@ -200,7 +201,7 @@ async def test_a_process_frozen_halfway_through_a_write_does_not_hold_up_the_run
 async def test_only_the_job_that_the_run_names_may_drive_it():
     async with queueing() as served:
         run_id, store = await served.start(), served.service.store
-        [(old,)] = sql(served.service.moot.config.database_url, "SELECT job FROM runs")
+        [(old,)] = sql(served.service.desk.config.database_url, "SELECT job FROM runs")
         epoch, _ = queue.take(store, run_id, old)
         assert [queue.assign(store, run_id, old, crashed=True) for _ in range(2)] == [True, False]
         assert queue.take(store, run_id, old) is None
@@ -240,11 +241,11 @@ async def test_a_full_queue_refuses_more():
 
 
 async def test_workers_leave_the_command_lines_runs_alone():
-    async with Moot() as moot, working([], dead_after=1):
-        run = await moot.start("Go?", {"motion": True, "models": panel_of("FOR")})
+    async with Desk() as desk, working([], dead_after=1):
+        run = await desk.start("Go?", {"motion": True, "models": panel_of("FOR")})
         run.release.close()
         await asyncio.sleep(0.7)  # Four sweeps.
-        assert await moot.events("last") == run.journal.events
+        assert await desk.events("last") == run.journal.events
 
 
 def test_the_command_line_runs_in_process_and_a_worker_needs_a_database(cli, voters, monkeypatch):

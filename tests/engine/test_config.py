@@ -145,3 +145,10 @@ def test_a_line_of_an_env_file_is_never_dropped_or_misread(line, message):
     with pytest.raises(InputError, match=f"line 3: {message}") as raised:
         settle()
     assert "secret" not in str(raised.value)
+
+
+def test_a_chat_judge_gets_its_price_and_the_key_of_a_seat_with_its_model():
+    seat = "[[members]]\nmodel = 'openai:a'\napi_key_env = 'WORK_KEY'"
+    Path("moot.toml").write_text(f'prices."openai:b" = {{ input = 1, output = 4 }}\n{seat}')
+    assert settle(judge="openai:b")[0].judge_member.price.output == 4
+    assert settle(judge="openai:a")[0].judge_member.api_key_env == "WORK_KEY"

@@ -122,11 +122,11 @@ def test_the_bound_holds_in_simulation():
         calibration = calibrate(Random(seed).sample(rows, 150), [*SKILLS])
         if certified(calibration.levels, 0.15):
             rule = calibrated_rule(calibration, SEATS, Settings(max_error=0.15))
-            ends = [
-                (rule.standing(dict(zip(SEATS, v, strict=True)), 5), g) for v, g in kinds.elements()
-            ]
-            wrong = [end.answer != gold for end, gold in ends if end.decides(rule.threshold)]
-            errors.append(sum(wrong) / len(wrong))
+            outcomes = Counter()
+            for (votes, gold), count in kinds.items():
+                end = rule.standing(dict(zip(SEATS, votes, strict=True)), 5)
+                outcomes[end.answer == gold] += count * end.decides(rule.threshold)
+            errors.append(outcomes[False] / outcomes.total())
     assert len(errors) >= 25
     assert sum(error > 0.15 for error in errors) <= 2
     assert max(errors) > 0.11  # It is not held by being timid.

@@ -4,13 +4,23 @@ import asyncio
 
 import pytest
 
-from moot import InputError, MootError
-from moot.api.evaluating import Bench, calibrate_async, evaluate_async
+from moot import InputError, Moot, MootError
+from moot.api.evaluating import Bench
 from moot.testing import ModelError
 from tests.evaluation.panels import asked, invented, live, written
 
 THREE = {"ace": 0.9, "bee": 0.7, "cat": 0.6}
 DOWN = ModelError("server", "The provider is down.")
+
+
+async def evaluate_async(path, **options):
+    async with Moot() as moot:
+        return await moot.evaluate(path, **options)
+
+
+async def calibrate_async(path, **options):
+    async with Moot() as moot:
+        return await moot.calibrate(path, **options)
 
 
 def whole_rows(count):
@@ -50,7 +60,7 @@ async def test_blind_answers_are_shared_and_each_method_pays_for_its_own(client)
     rows = whole_rows(4)
     models, protocols = live(rows), ["council", "delphi"]
     path = written(rows, without=["answers"])
-    plan = await Bench(client, path, {"models": models, "protocols": protocols}).plan()
+    plan = await Bench(client._desk, path, {"models": models, "protocols": protocols}).plan()
     assert asked(models) == 0
 
     found = await run(rows, models, protocols=protocols)

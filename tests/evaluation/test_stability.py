@@ -205,7 +205,7 @@ async def test_reruns_are_linked_and_one_that_lost_a_vote_is_not_a_changed_verdi
     models = changeable("FOR", "FOR", DOWN, "AGAINST", "FOR")
     first = await ask(client, models, motion=True, settings={"parts_at_once": 1})
     events = await client.events("last")
-    found = await Rerunner(client, events, 4).run()
+    found = await Rerunner(client._desk, events, 4).run()
     assert [run.holds for run in found.runs] == [True, None, False, True]
     assert "swing failed" in found.runs[1].not_counted
     assert (found.held, found.counted, found.usage.calls) == (2, 3, 12)
@@ -213,28 +213,28 @@ async def test_reruns_are_linked_and_one_that_lost_a_vote_is_not_a_changed_verdi
     assert {(await client.verdict(run.run_id)).parent for run in found.runs} == {first.run_id}
     assert len({request.seed for request in models[0].requests}) == 5
     # The script is used up, so any further call would fail the test.
-    assert await Rerunner(client, events, 4).run() == found
+    assert await Rerunner(client._desk, events, 4).run() == found
 
 
 async def test_a_cap_on_calls_is_for_all_reruns_and_a_larger_one_carries_on(client):
     models = panel_of("FOR", "FOR", "FOR")
     await ask(client, models, motion=True)
     events = await client.events("last")
-    found = await Rerunner(client, events, 3, max_calls=8).run()
+    found = await Rerunner(client._desk, events, 3, max_calls=8).run()
     assert (found.counted, found.usage.calls, found.runs[2].run_id) == (2, 6, None)
-    assert (await Rerunner(client, events, 3).plan()).calls == 3
-    assert (await Rerunner(client, events, 3, max_calls=9).run()).counted == 3
+    assert (await Rerunner(client._desk, events, 3).plan()).calls == 3
+    assert (await Rerunner(client._desk, events, 3, max_calls=9).run()).counted == 3
     assert len(models[0].requests) == 4
 
 
 async def test_a_rerun_that_the_budget_cuts_short_is_not_counted_and_is_resumed(client):
     first = await ask(client, panel_of("FOR", "FOR"), motion=True, settings={"max_tokens": 100})
     events, budget = await client.events("last"), 10 * first.usage.cost
-    found = await Rerunner(client, events, 10, budget=budget).run()
+    found = await Rerunner(client._desk, events, 10, budget=budget).run()
     assert 0 < found.held == found.counted < 10
     assert found.usage.cost <= budget
     assert any("budget" in (run.not_counted or "") for run in found.runs)
-    assert (await Rerunner(client, events, 10).run()).held == 10
+    assert (await Rerunner(client._desk, events, 10).run()).held == 10
 
 
 def test_the_command(cli, voters):

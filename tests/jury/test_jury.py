@@ -192,7 +192,7 @@ async def test_resuming_from_a_prefix_gives_the_same_verdict_with_no_file(client
     for length in range(2, len(events), 13):
         fresh, prefix = model(), events[:length]
         async with Moot(models=[fresh]) as again:
-            again.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
+            again._desk.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
             assert outcome(await again.resume(whole.run_id)) == outcome(whole)
             assert len(fresh.requests) == whole.usage.calls - len(of_type(CallFinished, prefix))
             await again.delete(whole.run_id)

@@ -150,8 +150,8 @@ async def test_stopping_a_study_stops_its_juries_and_resuming_repeats_nothing(cl
     model = jurors(
         "yyyyyn", lambda a: hold() if a.stage == "turn" and not held_up.is_set() else None
     )
-    run = await client.start_jury(case(), studying(model, settings={"parts_at_once": 2}))
-    run_id, driving = run.journal.run_id, asyncio.create_task(client.runner.drive(run))
+    run = await client._desk.start_jury(case(), studying(model, settings={"parts_at_once": 2}))
+    run_id, driving = run.journal.run_id, asyncio.create_task(client._desk.runner.drive(run))
     await held_up.wait()
     await client.cancel(run_id) if how == "cancel" else driving.cancel()
     await asyncio.gather(driving, return_exceptions=True)

@@ -114,7 +114,7 @@ async def test_it_is_refused_where_it_has_no_meaning(client, options, told):
 async def test_a_retry_and_a_follow_up_keep_the_calibration(client):
     models = [*panel_of("tea", "tea"), broken("test:model-2", ModelError("server", "Down."))]
     first = await ask(client, models, calibration=EQUALS, max_error=0.15, protocol="vote")
-    client.models.given["test:model-2"] = panelist("test:model-2", "tea")
+    client._desk.models.given["test:model-2"] = panelist("test:model-2", "tea")
 
     retried = await client.retry(first.run_id)
     later = await client.ask("And now?", follow=retried.run_id, **CHOICE)

@@ -6,7 +6,7 @@ from moot import Moot
 from moot.core.events import CallFinished, RunFinished
 from moot.core.history import of_type, verdict_of
 from moot.protocols.registry import BUILT_IN
-from moot.store.store import Append
+from moot.store.appending import Append
 from moot.testing import Completion, ModelError
 from tests.panelists import REASONS, broken, chair, panel_of, panelist, prompt_of
 
@@ -124,7 +124,7 @@ async def test_the_budget_holds_when_every_reply_is_as_long_as_allowed(client, p
 
 @pytest.mark.parametrize(("kind", "limit"), [("motion", None), ("open", None), ("open", 5)])
 async def test_resuming_from_any_prefix_gives_the_same_verdict(
-    client, tmp_path, protocol, kind, limit
+    client, database, protocol, kind, limit
 ):
     def options():
         models = [*panel_of(*QUESTIONS[kind][1]), broken("test:mute", "")]
@@ -133,11 +133,13 @@ async def test_resuming_from_any_prefix_gives_the_same_verdict(
     whole = await client.ask("Go?", **options())
     events = await client.events(whole.run_id)
     assert isinstance(events[-1], RunFinished)
-    for length in range(1, len(events)):
+    await client.delete(whole.run_id)
+    # Every prefix on SQLite, and enough of them on the slower PostgreSQL.
+    for length in range(1, len(events), 1 if database == "sqlite" else 7):
         fresh, prefix = options(), events[:length]
         models = [*fresh["models"], fresh["chair"]]
-        async with Moot(home=tmp_path / "again", models=models) as again:
-            again.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
+        async with Moot(models=models) as again:
+            again._desk.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
             assert outcome(await again.resume(whole.run_id)) == outcome(whole)
             assert requests_to(fresh) == whole.usage.calls - len(of_type(CallFinished, prefix))
             assert len(await again.events(whole.run_id)) == len(events) + 1

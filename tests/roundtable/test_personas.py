@@ -138,7 +138,7 @@ async def test_a_standing_panel_of_three_lends_its_models_to_six_personas():
     Path("moot.toml").write_text('models = ["ollama:a", "ollama:b", "ollama:c"]')
 
     async with Moot() as moot:
-        panel, _ = arrange({"protocol": "roundtable"}, moot.config)
+        panel, _ = arrange({"protocol": "roundtable"}, moot._desk.config)
 
     assert [member.model[-1] for member in panel.members] == list("abcabc")
     assert all(member.name == member.persona.name for member in panel.members)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import httpx2
 
-from moot import Moot
+from moot.api.desk import Desk
 from moot.server.guards import Access
 from moot.server.limits import Limits
 from moot.server.process import http_server, open_service
@@ -40,13 +40,13 @@ class Served:
 
 @asynccontextmanager
 async def service_of(models=None, /, limits=None, *, others=(), for_workers=False, **flags):
-    """Seats the models, and a chair. `others` exist, but only a moot.toml can seat them."""
+    """Seats the models, and a chair. `others` exist, but only a desk.toml can seat them."""
     models = panel_of("FOR", "FOR", "FOR") if models is None else models
     seated = {"models": [m.spec for m in models], "chair": "test:chair"} if models else {}
     async with (
-        Moot(models=[chair(), *models, *others]) as moot,
+        Desk(models=[chair(), *models, *others]) as desk,
         open_service(
-            moot,
+            desk,
             {"judge": "rules"} | seated | flags,
             Limits(**limits or {}),
             for_workers=for_workers,

@@ -84,7 +84,7 @@ async def test_what_cannot_be_honoured_is_refused_in_openais_shape():
         with pytest.raises(openai.NotFoundError) as refused:
             await chat.create(**ASKED | {"model": "gpt-4"})
         assert refused.value.code == "model_not_found"
-        assert await served.service.moot.runs() == []
+        assert await served.service.desk.runs() == []
 
 
 async def test_a_failed_run_is_an_error_that_the_client_does_not_repeat():
@@ -92,7 +92,7 @@ async def test_a_failed_run_is_an_error_that_the_client_does_not_repeat():
         chat = client_of(served).chat.completions
         with pytest.raises(openai.InternalServerError, match="Down"):
             await chat.create(**ASKED)
-        assert len(await served.service.moot.runs()) == 1
+        assert len(await served.service.desk.runs()) == 1
         with pytest.raises(openai.APIError, match="Down"):
             [chunk async for chunk in await chat.create(**ASKED, stream=True)]
 

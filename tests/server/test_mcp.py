@@ -51,7 +51,7 @@ async def test_a_run_outlives_the_clients_time_out():
         with pytest.raises(MCPError):
             await client.call_tool("start_deliberation", MOTION, read_timeout_seconds=0.2)
         gate.opened.set()
-        runs = await served.service.moot.runs()
+        runs = await served.service.desk.runs()
         reports = [await call(client, "get_deliberation", run_id=run.run_id) for run in runs]
     assert [report["answer"] for report in reports] == ["FOR", "FOR"]
 

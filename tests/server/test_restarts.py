@@ -9,7 +9,7 @@ from tests.server.serving import MOTION, Gate, service_of
 
 async def interrupt(moot, run, gate):
     """As Ctrl-C does."""
-    driving = asyncio.create_task(moot.runner.drive(run))
+    driving = asyncio.create_task(moot._desk.runner.drive(run))
     await gate.reached.wait()
     driving.cancel()
     with suppress(asyncio.CancelledError):
@@ -35,7 +35,9 @@ async def test_running_and_waiting_runs_resume_without_repeating_a_call():
 
 async def test_a_run_whose_process_died_resumes_under_the_operators_cap():
     async with Moot() as moot:
-        run = await moot.start("Go?", {"motion": True, "models": panel_of("FOR", "FOR", "FOR")})
+        run = await moot._desk.start(
+            "Go?", {"motion": True, "models": panel_of("FOR", "FOR", "FOR")}
+        )
         run.release.close()
     async with service_of(max_calls=4) as service:
         verdict = await service.outcome(run.journal.run_id)
@@ -49,9 +51,9 @@ async def test_a_run_that_a_person_interrupted_stays_paused_even_if_a_server_beg
         await gate.reached.wait()
     gate.reached.clear()
     async with Moot(models=[*gate.models, chair()]) as moot:
-        await interrupt(moot, await moot.reopen(served, {}), gate)
+        await interrupt(moot, await moot._desk.reopen(served, {}), gate)
         gate.reached.clear()
-        own = await moot.start("Go?", {"models": gate.models})
+        own = await moot._desk.start("Go?", {"models": gate.models})
         await interrupt(moot, own, gate)
     for run_id in (served, own.journal.run_id):
         assert await status_after_restart(run_id) == "paused"
@@ -63,17 +65,17 @@ async def test_runs_that_wait_for_a_person_or_have_a_driver_are_left_alone():
         paused = await moot.ask(
             "Go?", motion=True, models=models, protocol="debate", mode="supervised", judge="rules"
         )
-        held = await moot.start("Go?", {"motion": True, "models": models})
+        held = await moot._desk.start("Go?", {"motion": True, "models": models})
         before = await moot.events(paused.run_id)
         async with service_of() as service:
             assert await service.events(paused.run_id) == before
             assert await service.events(held.journal.run_id) == held.journal.events
-        assert (await moot.runner.drive(held)).finished
+        assert (await moot._desk.runner.drive(held)).finished
 
 
 async def test_a_run_that_cannot_resume_is_named_and_the_server_starts(caplog):
     async with Moot() as moot:
-        run = await moot.start("Go?", {"models": panel_of(None, None, None, None)})
+        run = await moot._desk.start("Go?", {"models": panel_of(None, None, None, None)})
         run.release.close()
     async with service_of() as service:
         assert (await service.verdict(run.journal.run_id)).status == "running"

@@ -23,7 +23,7 @@ async def test_the_server_keeps_to_its_own_schema():
         )
         report, _ = await fuzzer.communicate()
         assert fuzzer.returncode == 0, report.decode()
-        assert await served.service.moot.runs()
+        assert await served.service.desk.runs()
 
 
 async def test_a_wrong_method_is_told_every_right_one(served):

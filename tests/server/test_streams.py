@@ -42,8 +42,8 @@ async def test_a_reader_that_reconnects_at_every_event_misses_and_repeats_nothin
 async def test_a_run_that_another_process_drives_is_streamed():
     gate = Gate("rank")
     async with serving() as served, Moot() as other:
-        run = await other.start("Go?", {"motion": True, "models": gate.models})
-        driving = asyncio.create_task(other.runner.drive(run))
+        run = await other._desk.start("Go?", {"motion": True, "models": gate.models})
+        driving = asyncio.create_task(other._desk.runner.drive(run))
         seen = []
         async with served.http.stream("GET", f"/v1/runs/{run.journal.run_id}/events") as response:
             async for id, event in frames(response):

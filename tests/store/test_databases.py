@@ -53,7 +53,7 @@ def test_a_lock_keeps_out_this_process_and_others_until_it_is_let_go(tmp_path, b
 
 
 async def test_a_write_whose_answer_was_lost_is_stored_once(client, monkeypatch):
-    writing, cuts = client.store.database.writing, iter([True, False] * 99)
+    writing, cuts = client._desk.store.database.writing, iter([True, False] * 99)
 
     @contextmanager
     def cut_off(turn=""):
@@ -63,14 +63,14 @@ async def test_a_write_whose_answer_was_lost_is_stored_once(client, monkeypatch)
             raise Unavailable("The connection was dropped after the commit.")
 
     monkeypatch.setattr("moot.store.journal._RETRY_SECONDS", 0)
-    monkeypatch.setattr(client.store.database, "writing", cut_off)
+    monkeypatch.setattr(client._desk.store.database, "writing", cut_off)
     verdict = await client.ask("Go?", motion=True, models=panel_of("FOR", "FOR"), protocol="vote")
     events = await client.events(verdict.run_id)
     assert (verdict.status, [event.seq for event in events]) == ("decided", [1, 2, 3, 4, 5, 6, 7])
 
 
 async def test_a_write_that_was_given_up_on_never_lands_later(client, monkeypatch):
-    run = await client.start("Go?", {"models": panel_of(None)})
+    run = await client._desk.start("Go?", {"models": panel_of(None)})
     journal, stored = run.journal, list(run.journal.events)
     journal.patience = 0
 
@@ -78,7 +78,7 @@ async def test_a_write_that_was_given_up_on_never_lands_later(client, monkeypatc
         raise Unavailable("Away.")
 
     with monkeypatch.context() as outage, pytest.raises(Unavailable):
-        outage.setattr(client.store, "append", away)
+        outage.setattr(client._desk.store, "append", away)
         journal.append(Notice(text="Lost."))
         await journal.flush()
     journal.append(Notice(text="Later."))

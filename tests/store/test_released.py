@@ -72,13 +72,13 @@ async def test_every_run_opens_whole_and_the_unfinished_go_on(stored):
             assert all(export(events) for export in EXPORTS.values())
         listed = {verdict.question: verdict for verdict in await moot.runs()}
         assert (await moot.stats()).runs >= len(listed) >= 9
-        assert [count for _, count in conversations.listing(moot.store)] == [1, 2]
+        assert [count for _, count in conversations.listing(moot._desk.store)] == [1, 2]
         receipt = receipts.Receipt.of("key", "request")
-        assert receipts.find(moot.store.database, receipt) == listed["What now?"].run_id
+        assert receipts.find(moot._desk.store.database, receipt) == listed["What now?"].run_id
         resumed = await moot.resume(listed["Cut short?"].run_id, max_calls=99)
         assert (resumed.status, resumed.stop_reason) == ("decided", "completed")
         if queued := listed.get("Queued?"):
-            with moot.runner.wakeups.subscribe(queued.run_id) as woken:
+            with moot._desk.runner.wakeups.subscribe(queued.run_id) as woken:
                 async with working(models()):
                     while not (verdict := await moot.verdict(queued.run_id)).finished:
                         await woken.get()
@@ -112,6 +112,6 @@ async def test_a_run_that_changed_after_it_was_copied_is_reported(postgres, tmp_
     async with Moot() as moot:
         run = await moot.ask("Go?", motion=True, models=panel_of("FOR"), protocol="vote")
         with closing(Store(None, postgres)) as target:
-            assert copy_store(moot.store, target).runs == [run.run_id]
+            assert copy_store(moot._desk.store, target).runs == [run.run_id]
             await moot.decide("last", "AGAINST", "Too soon.")
-            assert copy_store(moot.store, target).differing == [run.run_id]
+            assert copy_store(moot._desk.store, target).differing == [run.run_id]

@@ -16,7 +16,7 @@ async def a_run(client, question="Go?"):
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(client):
-    with client.store.database.reading() as connection:
+    with client._desk.store.database.reading() as connection:
         ours = {"include_name": lambda name, *_: "procrastinate" not in (name or "")}
         assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
 
@@ -30,8 +30,8 @@ async def test_runs_side_by_side_lose_nothing(client):
 async def test_a_driver_that_lost_the_run_can_write_nothing(client):
     run_id = (await a_run(client)).run_id
     events = await client.events(run_id)
-    stale = Journal(Writer(client.store), run_id, client.store.claim(run_id), events)
-    client.store.claim(run_id)
+    stale = Journal(Writer(client._desk.store), run_id, client._desk.store.claim(run_id), events)
+    client._desk.store.claim(run_id)
     stale.append(Notice(text="Still here."))
     with pytest.raises(MootError, match="taken over"):
         await stale.flush()
@@ -47,8 +47,8 @@ async def test_listing_is_newest_first_and_search_is_literal(client):
 
 async def test_deleting_removes_the_events_too(client):
     run_id = await client.delete((await a_run(client)).run_id)
-    assert (await client.runs(), client.store.events(run_id)) == ([], [])
-    assert list(client.config.home.glob("locks/*")) == []
+    assert (await client.runs(), client._desk.store.events(run_id)) == ([], [])
+    assert list(client._desk.config.home.glob("locks/*")) == []
 
 
 async def test_text_that_a_database_refuses_is_stored_and_searched_for(client):
@@ -59,6 +59,6 @@ async def test_text_that_a_database_refuses_is_stored_and_searched_for(client):
 
 async def test_a_run_is_found_by_the_start_of_its_id(client):
     run_id = (await a_run(client)).run_id
-    assert {client.store.find(given) for given in (run_id, run_id[:4], "last")} == {run_id}
+    assert {client._desk.store.find(given) for given in (run_id, run_id[:4], "last")} == {run_id}
     with pytest.raises(MootError, match="no run"):
-        client.store.find("zz")
+        client._desk.store.find("zz")

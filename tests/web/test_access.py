@@ -23,7 +23,7 @@ async def test_every_page_needs_a_session(guarded):
     for path in (*paths, "/runs/a/export.json"):
         for reply in (await guarded.http.get(path), await submit(guarded, path, question="Why?")):
             assert reply.status_code == 401 and 'name="token"' in reply.text
-    assert await guarded.service.moot.runs() == []
+    assert await guarded.service.desk.runs() == []
     assert (await guarded.http.get("/static/app.css")).status_code == 200
 
 
@@ -55,7 +55,7 @@ async def test_a_form_from_elsewhere_starts_nothing_and_pages_carry_the_policy()
         for headers in ({}, {"Origin": "null"}, {"Origin": "http://localhost:3000"}, cross_site):
             reply = await served.http.post("/", data={"question": "Why?"}, headers=headers)
             assert reply.status_code == 403
-        assert await served.service.moot.runs() == []
+        assert await served.service.desk.runs() == []
         for path in ("/", "/runs/missing"):
             policy = (await served.http.get(path)).headers["content-security-policy"]
             assert policy.startswith("default-src 'none'") and "unsafe" not in policy

@@ -116,7 +116,7 @@ async def test_a_split_vote_is_decided_by_a_person(page):
         await page.get_by_label("Reason").fill("We can't staff it.")
         await press(page, "Record the decision")
         await expect(page.locator(".options .chosen")).to_contain_text("Option 2")
-        (verdict,) = await served.service.moot.runs()
+        (verdict,) = await served.service.desk.runs()
         assert (verdict.answer, verdict.decision.reason) == ("AGAINST", "We can't staff it.")
 
 
@@ -194,7 +194,7 @@ async def test_markup_in_a_reply_does_nothing_live_or_exported(page, tmp_path):
         gate.opened.set()
         await expect(page.locator(".answer")).to_have_text("FOR")
         report = tmp_path / "report.html"
-        events = await served.service.moot.events("last")
+        events = await served.service.desk.events("last")
         report.write_text(EXPORTS["html"](events), "utf-8")
         for url in (None, report.as_uri()):
             if url:

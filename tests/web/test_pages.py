@@ -47,7 +47,7 @@ async def test_an_error_gives_its_cause_and_keeps_the_form(served, wrong, cause)
 async def test_an_estimate_starts_nothing(served):
     reply = await submit(served, "/", **VOTE, do="plan")
     assert "likely cost $" in words(soup(reply.text).select_one(".plan"))
-    assert await served.service.moot.runs() == []
+    assert await served.service.desk.runs() == []
 
 
 async def test_an_example_runs_and_can_be_followed_up_and_deleted(served):

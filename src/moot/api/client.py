@@ -1,83 +1,55 @@
-"""Moot as an object: one journal, and one set of connections to providers."""
+"""Moot as an object. Its methods are a promise to programs, and the desk behind them is not."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
-from moot.api.interviews import jury_of, prepare_interview
-from moot.api.juries import CaseGiven, JuryOptions, prepare_jury
-from moot.api.options import Options, changed, models_given, prepare
-from moot.api.retries import prepare_retry
+from moot.api.desk import Desk
+from moot.api.evaluating import Bench, EvalOptions
+from moot.api.juries import CaseGiven, JuryOptions
+from moot.api.options import Options
+from moot.core.calibration import Calibration
 from moot.core.calls import Model
-from moot.core.errors import InputError, unknown
-from moot.core.events import (
-    Demand,
-    Event,
-    Passing,
-    PersonSpoke,
-    RunPaused,
-    RunResumed,
-    RunStarted,
-)
-from moot.core.history import settings_of, start_of, verdict_of
-from moot.core.messages import decision_on
-from moot.core.stats import STATS_EVENTS, Stats, gather_stats
+from moot.core.evaluations import Evaluation
+from moot.core.events import Demand, Event, Passing
+from moot.core.stats import Stats
 from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
-from moot.engine.parts import reports_of, was_stopped
-from moot.engine.plan import Plan, Stage, make_plan, stages_of
-from moot.engine.runner import Run, Runner
-from moot.engine.seats import Models
-from moot.inputs.config import load_config
-from moot.protocols.registry import find_protocol
-from moot.store.journal import Listener
-from moot.store.store import Store
+from moot.engine.plan import Plan
 
-# Changing anything else would change the prompts, and so pay for finished calls again.
-RESUME_SETTINGS = ("budget", "max_calls", "timeout", "retries", "concurrency", "local_only")
+if TYPE_CHECKING:
+    from moot.evaluation.replay import Replay
+    from moot.evaluation.stability import Stability
 
 
 class Moot:
-    """Use it with `async with`. A run is named by its id, the start of its id, or "last".
+    """One journal, and one set of connections to providers. Use it with `async with`.
 
     `models` are your own implementations, which a panel can seat by their `spec`.
     `protocols` are your own protocols, by name.
+    A run is named by its id, the start of its id, or "last".
     """
 
     def __init__(
         self,
         *,
-        home: Path | None = None,
+        home: str | Path | None = None,
         models: Iterable[Model] = (),
         protocols: Mapping[str, Protocol] | None = None,
     ) -> None:
-        self.config = load_config(home)
-        self.models = Models(self.config.env, models)
-        self._protocols = protocols or {}
+        self._desk = Desk(home=Path(home) if home else None, models=models, protocols=protocols)
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.models.aclose()
-        if "runner" in vars(self):
-            await self.runner.wakeups.aclose()
-        if "store" in vars(self):
-            self.store.close()
-
-    @cached_property
-    def store(self) -> Store:
-        return Store(self.config.home, self.config.database_url)
-
-    @cached_property
-    def runner(self) -> Runner:
-        return Runner(self.store, self.models, self._find_protocol)
+        await self._desk.aclose()
 
     async def ask(self, question: str, **options: Unpack[Options]) -> Verdict:
-        return await self.runner.drive(await self.start(question, options))
+        """Put a question to a panel, and wait for the verdict."""
+        return await self._desk.drive(await self._desk.start(question, options))
 
     async def stream(
         self, question: str, **options: Unpack[Options]
@@ -87,9 +59,9 @@ class Moot:
         Closing the generator early interrupts the run, which can be resumed.
         """
         heard: asyncio.Queue[Event | Passing | None] = asyncio.Queue()
-        run = await self.start(question, options, heard.put_nowait)
+        run = await self._desk.start(question, options, heard.put_nowait)
         run.journal.watched = True
-        driving = asyncio.create_task(self.runner.drive(run))
+        driving = asyncio.create_task(self._desk.drive(run))
         driving.add_done_callback(lambda _: heard.put_nowait(None))
         await asyncio.sleep(0)  # Once it has begun, it lets go of the run however it ends.
         try:
@@ -100,64 +72,24 @@ class Moot:
             with suppress(asyncio.CancelledError):
                 await driving
 
-    async def start(self, question: str, options: Options, listener: Listener | None = None) -> Run:
-        """Store a new run, for `runner.drive` to carry out."""
-        return await self._begin(*await self._prepare(question, options), listener)
-
     async def plan(self, question: str, **options: Unpack[Options]) -> Plan:
         """The calls, their likely cost, and who would get the text. Needs no key."""
-        return await self._plan(*await self._prepare(question, options))
+        return await self._desk.plan(question, options)
 
     async def jury(self, case: CaseGiven, **options: Unpack[JuryOptions]) -> Verdict:
         """Try a case before one jury or, with `juries` or a comparison, before many."""
-        return await self.runner.drive(await self.start_jury(case, options))
-
-    async def start_jury(
-        self, case: CaseGiven, options: JuryOptions, listener: Listener | None = None
-    ) -> Run:
-        return await self._begin(*await self._prepare_jury(case, options), listener)
+        return await self._desk.drive(await self._desk.start_jury(case, options))
 
     async def plan_jury(self, case: CaseGiven, **options: Unpack[JuryOptions]) -> Plan:
-        return await self._plan(*await self._prepare_jury(case, options))
+        return await self._desk.plan_jury(case, options)
 
-    async def question(self, run: str, name: str, text: str, jury: int | None = None) -> Verdict:
+    async def question(self, run: str, name: str, text: str, *, jury: int | None = None) -> Verdict:
         """Ask one persona or juror of a finished run. In a study, `jury` says which, from 1."""
-        return await self.runner.drive(await self.start_question(run, name, text, jury))
-
-    async def start_question(
-        self,
-        run: str,
-        name: str,
-        text: str,
-        jury: int | None = None,
-        listener: Listener | None = None,
-    ) -> Run:
-        events = await self.events(run)
-        if jury is not None or start_of(events).study:
-            events = await self.events(jury_of(verdict_of(events), jury))
-        return await self._begin(*prepare_interview(events, name, text), listener)
+        return await self._desk.drive(await self._desk.start_question(run, name, text, jury))
 
     async def resume(self, run: str, **settings: object) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""
-        reopened = await self.reopen(run, settings)
-        return reopened if isinstance(reopened, Verdict) else await self.runner.drive(reopened)
-
-    async def reopen(
-        self, run: str, settings: Mapping[str, object], listener: Listener | None = None
-    ) -> Run | Verdict:
-        """Take hold of a run to resume it, or give its verdict if it has nothing left to do."""
-        for name in settings.keys() - set(RESUME_SETTINGS):
-            raise unknown("setting for a resumed run", name, RESUME_SETTINGS)
-        events = await self.events(run)
-        if whole := start_of(events).part_of:
-            raise InputError(f"That run is a part of run {whole}. Resume that one.")
-        before, verdict = settings_of(events), verdict_of(events)
-        after = changed(before, settings)
-        has_more_room = verdict.stop_reason == "budget" and after != before
-        stopped = was_stopped(verdict) or any(map(was_stopped, reports_of(events).values()))
-        if verdict.decision or (verdict.finished and not (stopped or has_more_room)):
-            return verdict
-        return await self.runner.reopen(verdict.run_id, after, listener)
+        return await self._desk.drive(await self._desk.reopen(run, settings))
 
     async def retry(
         self, run: str, swap: Mapping[str, str] | None = None, **settings: object
@@ -166,29 +98,7 @@ class Moot:
 
         `swap` gives members, by name, other models.
         """
-        return await self.runner.drive(await self.fork(run, swap or {}, settings))
-
-    async def fork(
-        self,
-        run: str,
-        swap: Mapping[str, str],
-        settings: Mapping[str, object],
-        listener: Listener | None = None,
-    ) -> Run:
-        events = await self.events(run)
-        start = prepare_retry(events, swap, settings)
-        forked = await self.runner.start(start, listener=listener)
-        # The person has had their say in the pauses, and is not asked again.
-        pauses = [e for e in events if isinstance(e, PersonSpoke | RunPaused)]
-        for event in (*pauses, RunResumed(settings=start.settings)) if pauses else ():
-            forked.journal.append(event)
-        return forked
-
-    async def decide(self, run: str, choice: str, reason: str, by: str | None = None) -> Verdict:
-        """Record a person's choice: an option's number, or the choice in their own words."""
-        verdict = await self.verdict(run)
-        decision = decision_on(verdict, choice, reason, by)
-        return await self.runner.custody.decide(verdict.run_id, decision)
+        return await self._desk.drive(await self._desk.fork(run, swap or {}, settings))
 
     async def say(self, run: str, text: str = "", kind: Demand = "say") -> None:
         """Speak in a paused debate, naming members as @Name if you like. Then `resume` it.
@@ -196,63 +106,55 @@ class Moot:
         `kind` can also demand a `steelman`, `compare` the evidence, `require` agreement on the
         sub-point in `text`, or `end` the debate.
         """
-        await self.runner.custody.say(await asyncio.to_thread(self.store.find, run), [(kind, text)])
+        await self._desk.say(run, [(kind, text)])
+
+    async def decide(self, run: str, choice: str, reason: str, by: str | None = None) -> Verdict:
+        """Record a person's choice: an option's number, or the choice in their own words."""
+        return await self._desk.decide(run, choice, reason, by)
 
     async def cancel(self, run: str) -> Verdict:
-        return await self.runner.custody.cancel(await asyncio.to_thread(self.store.find, run))
+        return await self._desk.cancel(run)
 
     async def delete(self, run: str) -> str:
         """Remove a run and its events for good. Returns its full id."""
-        start = start_of(await self.events(run))
-        if run == "last" and self.store.database.shared:
-            raise InputError(
-                f"In a shared database the last run, {start.run_id}, may be anyone's. Give its id."
-            )
-        if start.part_of:
-            raise InputError(f"That run is a part of run {start.part_of}. Delete that one.")
-        await asyncio.to_thread(self.store.delete, start.run_id)
-        return start.run_id
-
-    async def events(self, run: str, after: int = 0) -> list[Event]:
-        store = self.store
-        return await asyncio.to_thread(lambda: store.events(store.find(run), after))
+        return await self._desk.delete(run)
 
     async def verdict(self, run: str) -> Verdict:
-        return verdict_of(await self.events(run))
+        return await self._desk.verdict(run)
+
+    async def events(self, run: str, after: int = 0) -> list[Event]:
+        return await self._desk.events(run, after)
 
     async def runs(
-        self, limit: int | None = None, offset: int = 0, search: str = "", status: str = ""
+        self, *, limit: int | None = None, offset: int = 0, search: str = "", status: str = ""
     ) -> list[Verdict]:
         """Newest first."""
-        return await asyncio.to_thread(self.store.verdicts, limit, offset, search, status)
+        return await self._desk.runs(limit, offset, search, status)
 
     async def stats(self) -> Stats:
-        return await asyncio.to_thread(gather_stats, self.store.events_of_all(STATS_EVENTS))
+        return await self._desk.stats()
 
-    def _find_protocol(self, name: str) -> Protocol:
-        return self._protocols.get(name) or find_protocol(name)
+    async def stability(self, run: str) -> "Stability":
+        """Whether the verdict survives leaving out any one member. It calls no model."""
+        from moot.evaluation.stability import leave_one_out
 
-    def _stages(self, start: RunStarted) -> Sequence[Stage]:
-        return stages_of(self._find_protocol(start.settings.protocol), start)
+        return await leave_one_out(await self.events(run))
 
-    async def _begin(
-        self, start: RunStarted, notes: tuple[str, ...], listener: Listener | None
-    ) -> Run:
-        self._stages(start)  # A protocol refuses here what it could not carry out.
-        return await self.runner.start(start, notes, listener)
+    async def replay(self, run: str, **settings: object) -> "Replay":
+        """Where other thresholds would have stopped the run. It calls no model."""
+        from moot.evaluation.replay import replay
 
-    async def _plan(self, start: RunStarted, notes: tuple[str, ...]) -> Plan:
-        return await make_plan(start, self._stages(start), self.models, notes)
+        return await replay(await self.events(run), settings)
 
-    async def _prepare_jury(
-        self, case: CaseGiven, options: JuryOptions
-    ) -> tuple[RunStarted, tuple[str, ...]]:
-        self.models.given |= {model.spec: model for model in models_given(options)}
-        return await asyncio.to_thread(prepare_jury, case, options, self.config)
+    async def evaluate(self, path: str | Path, **options: Unpack[EvalOptions]) -> Evaluation:
+        """Compare each single model, a plain vote, the adaptive vote and any `protocols`."""
+        return await Bench(self._desk, path, options).evaluate()
 
-    async def _prepare(self, question: str, options: Options) -> tuple[RunStarted, tuple[str, ...]]:
-        self.models.given |= {model.spec: model for model in models_given(options)}
-        earlier = await self.events(options["follow"]) if options.get("follow") else []
-        if options.get("documents"):
-            return await asyncio.to_thread(prepare, question, options, self.config, earlier)
-        return prepare(question, options, self.config, earlier)
+    async def calibrate(
+        self, path: str | Path, out: str | Path | None = None, **options: Unpack[EvalOptions]
+    ) -> Calibration:
+        """Learn each member's weight and a confidence, and write them to `out` if it is given."""
+        calibration = (await Bench(self._desk, path, options).calibrate()).calibration
+        if out:
+            Path(out).write_text(calibration.as_file(), "utf-8")
+        return calibration

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import Options, arrange
 from moot.core.base import Record
 from moot.core.calls import OnDownload
@@ -21,10 +21,10 @@ class Check(Record):
     message: str
 
 
-async def check_seats(moot: Moot, options: Options, on_download: OnDownload) -> list[Check]:
-    panel, settings = arrange(options, moot.config)
-    seats = await take_seats(panel, settings, moot.models)
-    checks = (_check(seat, moot.models, on_download) for seat in seats.values())
+async def check_seats(desk: Desk, options: Options, on_download: OnDownload) -> list[Check]:
+    panel, settings = arrange(options, desk.config)
+    seats = await take_seats(panel, settings, desk.models)
+    checks = (_check(seat, desk.models, on_download) for seat in seats.values())
     return await asyncio.gather(*checks)
 
 

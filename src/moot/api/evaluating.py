@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
-from moot.api.blocking import run_blocking
 from moot.api.calibrated import (
     CALIBRATED_PROTOCOLS,
     NEEDS_CALIBRATION,
@@ -14,7 +13,7 @@ from moot.api.calibrated import (
     check_calibration,
     unfit_question,
 )
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import Options, arrange, layers_for, models_given, moot_version
 from moot.api.polling import Poll, Watch
 from moot.api.sittings import blind_vote
@@ -54,7 +53,7 @@ class Bench:
     """A file of labelled questions and a panel, both checked before any call."""
 
     def __init__(
-        self, moot: Moot, path: str | Path, options: EvalOptions, watch: Watch | None = None
+        self, desk: Desk, path: str | Path, options: EvalOptions, watch: Watch | None = None
     ) -> None:
         for name in options.keys() & set(_SET_BY_THE_ROWS):
             raise InputError(f"An evaluation takes no {name!r}: each row says what is asked.")
@@ -66,9 +65,9 @@ class Bench:
         for name in set(self._protocols) - set(protocol_names()):
             raise unknown("protocol", name, protocol_names())
         self._retry_failed = bool(given.pop("retry_failed", False))
-        self._moot, self._options, self._watch = moot, cast(Options, given), watch or Watch()
-        moot.models.given |= {model.spec: model for model in models_given(options)}
-        self._layers = layers_for(self._options, moot.config)
+        self._desk, self._options, self._watch = desk, cast(Options, given), watch or Watch()
+        desk.models.given |= {model.spec: model for model in models_given(options)}
+        self._layers = layers_for(self._options, desk.config)
         self.rows = read_labelled(path)[:limit]
         self._recorded = recorded_models(self.rows)
         if self._recorded and (live := set(self._protocols) - {"vote", "auto"}):
@@ -148,7 +147,7 @@ class Bench:
         # A seed of its own would keep the same command from finding its answers again.
         seed = settle_settings(self._layers).seed or 0
         options: Options = {**self._options, "protocol": protocol, "seed": seed}
-        panel, settings = arrange(options, self._moot.config)
+        panel, settings = arrange(options, self._desk.config)
         return RunStarted(
             question=_usual(self.rows).question,
             panel=panel,
@@ -158,7 +157,7 @@ class Bench:
 
     def _poll(self, starts: Sequence[RunStarted]) -> Poll:
         protocols = dict(zip(self._protocols, starts[1:], strict=True))
-        return Poll(self._moot, starts[0], protocols, self._watch, retry_failed=self._retry_failed)
+        return Poll(self._desk, starts[0], protocols, self._watch, retry_failed=self._retry_failed)
 
     async def _plans(self, starts: Sequence[RunStarted]) -> list[Plan]:
         """Each start's plan, for the calls that the blind vote doesn't make for it."""
@@ -169,38 +168,9 @@ class Bench:
                 stages = [stage for stage in stages if stage.name != "answer"]
             uncapped = start.settings.model_copy(update={"max_calls": None})
             start = start.model_copy(update={"settings": uncapped})
-            plans += [await make_plan(start, stages, self._moot.models, ())] if stages else []
+            plans += [await make_plan(start, stages, self._desk.models, ())] if stages else []
         return plans
 
 
 def _usual(rows: Sequence[Labelled]) -> Labelled:
     return sorted(rows, key=lambda row: len(row.question.subject))[len(rows) // 2]
-
-
-async def evaluate_async(path: str | Path, **options: Unpack[EvalOptions]) -> Evaluation:
-    """Compare each single model, a plain vote, the adaptive vote and any `protocols`."""
-    async with Moot() as moot:
-        return await Bench(moot, path, options).evaluate()
-
-
-def evaluate(path: str | Path, **options: Unpack[EvalOptions]) -> Evaluation:
-    """Like `evaluate_async`, but it blocks."""
-    return run_blocking(evaluate_async(path, **options))
-
-
-async def calibrate_async(
-    path: str | Path, out: str | Path | None = None, **options: Unpack[EvalOptions]
-) -> Calibration:
-    """Learn each member's weight and a confidence, and write them to `out` if it is given."""
-    async with Moot() as moot:
-        calibration = (await Bench(moot, path, options).calibrate()).calibration
-    if out:
-        Path(out).write_text(calibration.as_file(), "utf-8")
-    return calibration
-
-
-def calibrate(
-    path: str | Path, out: str | Path | None = None, **options: Unpack[EvalOptions]
-) -> Calibration:
-    """Like `calibrate_async`, but it blocks."""
-    return run_blocking(calibrate_async(path, out, **options))

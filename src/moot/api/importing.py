@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core.base import Record, Text
 from moot.core.errors import InputError
 from moot.inputs.conversations import conversation_files, read_conversation
@@ -41,13 +41,13 @@ def import_conversations(store: Store, path: Path) -> Imported:
     return result
 
 
-def copy_to_postgres(moot: Moot, home: Path | None = None) -> Copied:
+def copy_to_postgres(desk: Desk, home: Path | None = None) -> Copied:
     """`home` is the folder with the SQLite journal, or that file."""
-    if not moot.config.database_url:
+    if not desk.config.database_url:
         raise InputError("Set MOOT_DATABASE_URL to the PostgreSQL database to copy runs to.")
-    home = home or moot.config.home
+    home = home or desk.config.home
     home = home.parent if home.name == FILE_NAME else home
     if not (home / FILE_NAME).is_file():
         raise InputError(f"There is no {FILE_NAME} in {home}. Name its folder with --from.")
     with closing(Store(home)) as source:
-        return copy_store(source, moot.store)
+        return copy_store(source, desk.store)

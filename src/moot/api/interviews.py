@@ -1,6 +1,6 @@
 """Turns a question for one persona into the first event of a linked run."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from moot.api.options import moot_version
 from moot.core.cases import CAVEAT, answer_in_words
@@ -16,7 +16,17 @@ from moot.inputs.structured import validated
 _OWN_STATEMENTS = 3
 
 
-def jury_of(study: Verdict, number: int | None) -> str:
+def prepare_interview(
+    read: Callable[[str], Sequence[Event]], run: str, name: str, text: str, jury: int | None
+) -> tuple[RunStarted, tuple[str, ...]]:
+    """`read` gives a stored run's events."""
+    events = read(run)
+    if jury is not None or start_of(events).study:
+        events = read(_jury_of(verdict_of(events), jury))
+    return _interview(events, name, text)
+
+
+def _jury_of(study: Verdict, number: int | None) -> str:
     """The run of one of a study's juries, on the case as filed."""
     trials = study.study.versions[0].trials if study.study else ()
     if not trials:
@@ -26,9 +36,7 @@ def jury_of(study: Verdict, number: int | None) -> str:
     return trials[number - 1].run_id
 
 
-def prepare_interview(
-    events: Sequence[Event], name: str, text: str
-) -> tuple[RunStarted, tuple[str, ...]]:
+def _interview(events: Sequence[Event], name: str, text: str) -> tuple[RunStarted, tuple[str, ...]]:
     """`events` are those of a roundtable, a jury or an earlier interview."""
     earlier, verdict = start_of(events), verdict_of(events)
     member = _member(earlier.panel, name)

@@ -1,9 +1,9 @@
 """The judge for work outside a run, such as an audit."""
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import Options, arrange
 from moot.core.calls import Completion, ModelError, Request
-from moot.core.panel import JUDGE, Member
+from moot.core.panel import JUDGE
 from moot.core.settings import Settings
 from moot.engine.budget import Budget, OutOfBudget, worst_case
 from moot.engine.seats import check_budget, take_seat
@@ -12,15 +12,15 @@ from moot.judges.model import ModelJudge
 
 
 async def judge_for(
-    moot: Moot, options: Options, on_notice: OnNotice
+    desk: Desk, options: Options, on_notice: OnNotice
 ) -> tuple[Judge | str, Settings]:
     """A chat model is held to --local-only, --budget and --max-calls, as in a run."""
-    panel, settings = arrange(options, moot.config)
+    panel, settings = arrange(options, desk.config)
     if panel.judge in OFFLINE_JUDGES:
         return panel.judge, settings
-    seat = await take_seat(Member(name=JUDGE, model=panel.judge), settings, moot.models)
+    seat = await take_seat(panel.judge_member, settings, desk.models)
     check_budget({JUDGE: seat}, settings)
-    model, budget = moot.models.get(seat), Budget(settings, ())
+    model, budget = desk.models.get(seat), Budget(settings, ())
     await model.prepare()
 
     async def call(_turn: int, request: Request) -> Completion:

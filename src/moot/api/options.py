@@ -220,7 +220,10 @@ def _inherited(earlier: Sequence[Event]) -> Layer:
     settings = settings_of(earlier).model_dump(
         exclude_defaults=True, exclude={"seed", "tolerance", "sides"}
     )
-    return validated(Layer, settings | dict(panel) | {"calibration": start_of(earlier).calibration})
+    seating = {"members": panel.members, "chair": panel.chair, "judge": panel.judge}
+    prices = {"prices": {panel.judge: panel.judge_price}} if panel.judge_price else {}
+    calibration = {"calibration": start_of(earlier).calibration}
+    return validated(Layer, settings | seating | prices | calibration)
 
 
 def _exchange(earlier: Sequence[Event]) -> Exchange:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.sittings import Sitting, Sittings
 from moot.core.errors import MootError
 from moot.core.events import RunStarted
@@ -33,7 +33,7 @@ class Watch:
 class Poll:
     def __init__(
         self,
-        moot: Moot,
+        desk: Desk,
         blind: RunStarted,
         protocols: Mapping[str, RunStarted],
         watch: Watch,
@@ -41,8 +41,8 @@ class Poll:
         retry_failed: bool,
     ) -> None:
         """The starts are patterns, whose question each row replaces."""
-        self._moot, self._blind, self._protocols, self._watch = moot, blind, protocols, watch
-        self._sittings = Sittings(moot, blind, watch.listener, retry_failed=retry_failed)
+        self._desk, self._blind, self._protocols, self._watch = desk, blind, protocols, watch
+        self._sittings = Sittings(desk, blind, watch.listener, retry_failed=retry_failed)
         self._held: dict[Question, list[Sitting]] = {}
         """The blind run and then each protocol's, for questions that have them all."""
         self._dead: list[Sitting] = []
@@ -68,9 +68,9 @@ class Poll:
     async def gather(self, rows: Sequence[Labelled], each: Plan) -> Gathered:
         """`each` is the plan for one row."""
         blind = self._blind
-        seats = await self._moot.runner.seat(blind.panel, blind.settings)
+        seats = await self._desk.runner.seat(blind.panel, blind.settings)
         for start in self._protocols.values():  # A chair that can't sit is found out now.
-            seats |= await self._moot.runner.seat(start.panel, start.settings)
+            seats |= await self._desk.runner.seat(start.panel, start.settings)
         waiting = await self.waiting(rows)
         # The embedded model takes one call at a time.
         at_once = 1 if all(seat.small for seat in seats.values()) else blind.settings.parts_at_once

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import changed, moot_version
 from moot.core.errors import InputError
 from moot.core.events import CallFinished, Event, RunFinished, RunStarted
@@ -27,13 +27,13 @@ class Rerunner:
 
     def __init__(
         self,
-        moot: Moot,
+        desk: Desk,
         events: Sequence[Event],
         seeds: int,
         budget: float | None = None,
         max_calls: int | None = None,
     ) -> None:
-        self._moot, self._first, self._start = moot, panels_verdict(events), start_of(events)
+        self._desk, self._first, self._start = desk, panels_verdict(events), start_of(events)
         self._settings = settings_of(events)
         if not 1 <= seeds <= MAX_SEEDS:
             raise InputError(f"--seeds must be from 1 to {MAX_SEEDS}.")
@@ -52,7 +52,7 @@ class Rerunner:
     async def plan(self) -> Plan:
         """For the reruns that have not finished yet."""
         left = len(await self._unfinished())
-        one = await self._moot._plan(self._start_for(0, {}), ())
+        one = await self._desk.plan_start(self._start_for(0, {}), ())
         notices = [f"This is for {left} of {len(self._done)} reruns.", *one.notices]
         cost = None if one.likely_cost is None else one.likely_cost * left
         if one.calls * left > (self._max_calls or one.calls * left) or (
@@ -86,7 +86,7 @@ class Rerunner:
             for seed in waiting:
                 if (limits := self._room(seed)) is not None:
                     verdict = await self._carry_out(seed, limits)
-                    self._note(seed, await self._moot.events(verdict.run_id))
+                    self._note(seed, await self._desk.events(verdict.run_id))
                     on_done(seed, verdict)
 
         try:
@@ -100,7 +100,7 @@ class Rerunner:
     async def _unfinished(self) -> list[int]:
         for seed in self._done:
             with suppress(InputError):  # It has not been begun.
-                self._note(seed, await self._moot.events(self._id(seed)))
+                self._note(seed, await self._desk.events(self._id(seed)))
         return [
             seed
             for seed, verdict in self._done.items()
@@ -131,7 +131,7 @@ class Rerunner:
         return limits
 
     async def _carry_out(self, seed: int, limits: dict[str, object]) -> Verdict:
-        runner, start = self._moot.runner, self._start_for(seed, limits)
+        runner, start = self._desk.runner, self._start_for(seed, limits)
         if self._done[seed]:
             return await runner.drive(await runner.reopen(self._id(seed), start.settings))
         note = f"This is run {self._first.run_id} again, under the seed {seed}."

@@ -1,14 +1,20 @@
-"""One question, one call."""
+"""One job, one call."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
-from typing import Unpack
+from pathlib import Path
+from typing import TypeVar, Unpack
 
 from moot.api.blocking import run_blocking
 from moot.api.client import Moot
+from moot.api.evaluating import EvalOptions
 from moot.api.options import Options
+from moot.core.calibration import Calibration
+from moot.core.evaluations import Evaluation
 from moot.core.events import Event, Passing
 from moot.core.verdict import Verdict
+
+T = TypeVar("T")
 
 
 async def ask_async(question: str, **options: Unpack[Options]) -> Verdict:
@@ -29,3 +35,23 @@ async def stream(
     async with Moot() as moot, aclosing(moot.stream(question, **options)) as events:
         async for event in events:
             yield event
+
+
+def evaluate(path: str | Path, **options: Unpack[EvalOptions]) -> Evaluation:
+    """Like `Moot.evaluate`, but it blocks."""
+    return _blocking(lambda moot: moot.evaluate(path, **options))
+
+
+def calibrate(
+    path: str | Path, out: str | Path | None = None, **options: Unpack[EvalOptions]
+) -> Calibration:
+    """Like `Moot.calibrate`, but it blocks."""
+    return _blocking(lambda moot: moot.calibrate(path, out, **options))
+
+
+def _blocking(job: Callable[[Moot], Awaitable[T]]) -> T:
+    async def run() -> T:
+        async with Moot() as moot:
+            return await job(moot)
+
+    return run_blocking(run())

@@ -7,7 +7,7 @@ from hashlib import sha256
 from itertools import count
 from typing import Any
 
-from moot.api.client import RESUME_SETTINGS, Moot
+from moot.api.desk import RESUME_SETTINGS, Desk
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
 from moot.core.history import of_type, verdict_of
 from moot.core.panel import Panel
@@ -58,7 +58,7 @@ def run_id_for(start: RunStarted, *more: object) -> str:
     left_out: dict[str, Any] = {
         "moot_version": True,
         "settings": set(_LIMITS),
-        "panel": {"members": {"__all__": accounts}, "chair": accounts},
+        "panel": {"members": {"__all__": accounts}, "chair": accounts, "judge_price": True},
     }
     asked = start.model_dump_json(exclude=left_out, exclude_defaults=True)
     return sha256(f"{asked} {more}".encode()).hexdigest()[:16]
@@ -68,7 +68,7 @@ class Sittings:
     """They share one budget, and are parts of one run, which is all that listings show."""
 
     def __init__(
-        self, moot: Moot, blind: RunStarted, listener: Listener | None, *, retry_failed: bool
+        self, desk: Desk, blind: RunStarted, listener: Listener | None, *, retry_failed: bool
     ) -> None:
         """`blind` gives the panel and the limits."""
         models = ", ".join(member.name for member in blind.panel.members)
@@ -80,7 +80,7 @@ class Sittings:
         )
         self.run_id = run_id_for(self._whole)[:12]
         self.budget = Budget(blind.settings, ())
-        self._moot, self._listener, self._retry_failed = moot, listener, retry_failed
+        self._desk, self._listener, self._retry_failed = desk, listener, retry_failed
         self._stored: dict[str, Sitting | None] = {}
         self._paid: dict[tuple[object, str], Usage] = {}
         self._carried: set[str] = set()
@@ -90,14 +90,14 @@ class Sittings:
         return total_usage(each.verdict.usage for each in self._stored.values() if each)
 
     async def open(self) -> None:
-        runner = self._moot.runner
-        if not await asyncio.to_thread(self._moot.store.events, self.run_id):
+        runner = self._desk.runner
+        if not await asyncio.to_thread(self._desk.store.events, self.run_id):
             await runner.drive(await runner.start(self._whole, run_id=self.run_id))
 
     async def close(self) -> None:
         """Tell the whole what its parts have used."""
-        runner = self._moot.runner
-        events = await asyncio.to_thread(self._moot.store.events, self.run_id)
+        runner = self._desk.runner
+        events = await asyncio.to_thread(self._desk.store.events, self.run_id)
         told = {report.part: report.usage for report in of_type(PartReported, events)}
         verdicts = [each.verdict for each in self._stored.values() if each]
         if news := [v for v in verdicts if told.get(v.run_id) != v.usage]:
@@ -125,7 +125,7 @@ class Sittings:
         run_id, stored, earlier = await self.find(start)
         if stored and stored.complete:
             return stored
-        runner = self._moot.runner
+        runner = self._desk.runner
         self._carried.add(run_id)
         if stored:
             run = await runner.reopen(run_id, start.settings, self._listener)
@@ -149,7 +149,7 @@ class Sittings:
 
     async def _read(self, run_id: str) -> Sitting | None:
         if run_id not in self._stored:
-            events = await asyncio.to_thread(self._moot.store.events, run_id)
+            events = await asyncio.to_thread(self._desk.store.events, run_id)
             self._stored[run_id] = self._keep(run_id, events) if events else None
             self.budget.count(spent_on(of_type(CallFinished, events)))
         return self._stored[run_id]

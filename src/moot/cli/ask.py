@@ -78,11 +78,11 @@ def ask(
         mode=mode,
     )
     if dry_run:
-        plan = call(lambda moot: moot.plan(question, **options))
+        plan = call(lambda desk: desk.plan(question, options))
         report(plan, plan_blocks(plan), output_flags.as_json)
     else:
         output = output_flags.output()
-        deliberate(lambda moot, listener: moot.start(question, options, listener), output)
+        deliberate(lambda desk, listener: desk.start(question, options, listener), output)
 
 
 @commands.command()
@@ -114,9 +114,9 @@ def resume(
     }
     if retry_failed or swap:
         models = pairs(swap, "--swap MEMBER=SPEC")
-        deliberate(lambda moot, listener: moot.fork(run, models, limits, listener), output)
+        deliberate(lambda desk, listener: desk.fork(run, models, limits, listener), output)
     else:
-        deliberate(lambda moot, listener: moot.reopen(run, limits, listener), output)
+        deliberate(lambda desk, listener: desk.reopen(run, limits, listener), output)
 
 
 @commands.command()
@@ -146,5 +146,5 @@ def say(
     said += [("say", text)] if text and not said else []
     said += [("require", require)] if require is not None else []
     said += [("end", "")] if end else []
-    call(lambda moot: moot.runner.custody.say(moot.store.find(run), said or [("say", "")]))
-    deliberate(lambda moot, listener: moot.reopen(run, {}, listener), output)
+    call(lambda desk: desk.say(run, said or [("say", "")]))
+    deliberate(lambda desk, listener: desk.reopen(run, {}, listener), output)

@@ -28,7 +28,7 @@ def audit(
     from rich.console import Console
 
     from moot.api.audit import audit_talks, read_talks
-    from moot.api.client import Moot
+    from moot.api.desk import Desk
     from moot.api.judging import judge_for
     from moot.cli.session import call, json_text
     from moot.reports.audit import audit_report
@@ -38,9 +38,9 @@ def audit(
     def notify(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
-    async def run(moot: Moot) -> None:
+    async def run(desk: Desk) -> None:
         talks = read_talks(file, question)
-        judge, settings = await judge_for(moot, panel_flags.options(), notify)
+        judge, settings = await judge_for(desk, panel_flags.options(), notify)
         async for found in audit_talks(talks, judge=judge, thresholds=settings, on_notice=notify):
             if as_json:
                 print(json_text(found, indent=None))

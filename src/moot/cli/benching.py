@@ -62,7 +62,7 @@ def work_on(
     bar = _Bar()
     watch = Watch() if quiet else Watch(bar.on_rows, bar.hear)
     try:
-        return call(lambda moot: work(Bench(moot, file, options, watch)))
+        return call(lambda desk: work(Bench(desk, file, options, watch)))
     except KeyboardInterrupt:
         warn("\nInterrupted. Run the same command to go on: no answer is paid for twice.")
         raise typer.Exit(INTERRUPTED) from None
@@ -72,7 +72,7 @@ def work_on(
 
 
 def show_plan(file: Path, options: EvalOptions, as_json: bool) -> None:
-    plan = call(lambda moot: Bench(moot, file, options).plan())
+    plan = call(lambda desk: Bench(desk, file, options).plan())
     report(plan, plan_blocks(plan), as_json)
 
 

@@ -71,12 +71,12 @@ def jury(
     )
     options = cast("JuryOptions", given)
     if dry_run or juries or compare or argument or without:
-        plan = call(lambda moot: moot.plan_jury(case, **options))
+        plan = call(lambda desk: desk.plan_jury(case, options))
         if dry_run:
             report(plan, plan_blocks(plan), as_json)
             return
         _announce(plan, ask=not yes)
-    deliberate(lambda moot, listener: moot.start_jury(case, options, listener), output)
+    deliberate(lambda desk, listener: desk.start_jury(case, options, listener), output)
 
 
 def _announce(plan: "Plan", *, ask: bool) -> None:
@@ -114,11 +114,11 @@ def roundtable(
     question, asked = guided(read_guide(guide))
     options = panel_flags.options(**asked)
     if dry_run:
-        plan = call(lambda moot: moot.plan(question, **options))
+        plan = call(lambda desk: desk.plan(question, options))
         report(plan, plan_blocks(plan), as_json)
     else:
         output = Output(as_json, as_events, strict, quiet)
-        deliberate(lambda moot, listener: moot.start(question, options, listener), output)
+        deliberate(lambda desk, listener: desk.start(question, options, listener), output)
 
 
 @commands.command()
@@ -137,7 +137,7 @@ def question(
     from moot.cli.session import Output, deliberate
 
     output = Output(as_json, as_events, strict=False, quiet=quiet)
-    deliberate(lambda moot, listener: moot.start_question(run, name, text, jury, listener), output)
+    deliberate(lambda desk, listener: desk.start_question(run, name, text, jury, listener), output)
 
 
 @commands.command()

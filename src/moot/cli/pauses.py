@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core.errors import InputError
 from moot.core.events import Demand
 from moot.core.verdict import Verdict
@@ -49,5 +49,5 @@ def take_part(verdict: Verdict) -> bool:
 
 
 async def _say(run_id: str, text: str, kind: Demand) -> None:
-    async with Moot() as moot:
-        await moot.say(run_id, text, kind)
+    async with Desk() as desk:
+        await desk.say(run_id, [(kind, text)])

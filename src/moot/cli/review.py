@@ -28,7 +28,7 @@ def stability(
     quiet: Quiet = False,
 ) -> None:
     """Check whether a verdict survives leaving out any one member. Only --seeds costs calls."""
-    from moot.api.client import Moot
+    from moot.api.desk import Desk
     from moot.api.reruns import Rerunner
     from moot.cli.session import INTERRUPTED, call, report
     from moot.core.verdict import Verdict
@@ -38,23 +38,23 @@ def stability(
 
     if seeds is None and (dry_run or (budget, max_calls) != (None, None)):
         raise InputError("--budget, --max-calls and --dry-run apply to reruns. Add: --seeds N")
-    events = call(lambda moot: moot.events(run))
+    events = call(lambda desk: desk.events(run))
     found = call(lambda _: leave_one_out(events))
 
-    def rerunner(moot: Moot) -> Rerunner:
-        return Rerunner(moot, events, seeds or 0, budget, max_calls)
+    def rerunner(desk: Desk) -> Rerunner:
+        return Rerunner(desk, events, seeds or 0, budget, max_calls)
 
     def tell(seed: int, verdict: Verdict) -> None:
         if not quiet:
             print(f"Seed {seed}: run {verdict.run_id} is {verdict.status}.", file=sys.stderr)
 
     if dry_run:
-        plan = call(lambda moot: rerunner(moot).plan())
+        plan = call(lambda desk: rerunner(desk).plan())
         report(plan, plan_blocks(plan), as_json)
         return
     if seeds is not None:
         try:
-            reruns = call(lambda moot: rerunner(moot).run(tell))
+            reruns = call(lambda desk: rerunner(desk).run(tell))
         except KeyboardInterrupt:
             again = f"moot stability {found.run_id} --seeds {seeds}"
             print(f"\nInterrupted. Carry on, with the same limits: {again}", file=sys.stderr)
@@ -80,6 +80,6 @@ def replay(
     from moot.reports.replay import replay_blocks
 
     changes = pairs(settings, "--set NAME=VALUE")
-    events = call(lambda moot: moot.events(run))
+    events = call(lambda desk: desk.events(run))
     found = call(lambda _: replay(events, changes))
     report(found, replay_blocks(found), as_json)

@@ -32,7 +32,7 @@ def runs(
     from moot.cli.session import call, report
     from moot.reports.listing import listing_blocks
 
-    verdicts = call(lambda moot: moot.runs(limit, search=search))
+    verdicts = call(lambda desk: desk.runs(limit, search=search))
     report(verdicts, listing_blocks(verdicts), as_json)
 
 
@@ -48,7 +48,7 @@ def show(
     from moot.reports.narration import run_blocks
     from moot.reports.verdict import verdict_blocks
 
-    events = call(lambda moot: moot.events(run))
+    events = call(lambda desk: desk.events(run))
     verdict = verdict_of(events)
     report(verdict, run_blocks(events) if full else verdict_blocks(verdict), as_json)
 
@@ -71,13 +71,13 @@ def decide(
     from moot.reports.terminal import show
 
     if choice is None or reason is None:
-        summary = call(lambda moot: moot.verdict(run)).summary
+        summary = call(lambda desk: desk.verdict(run)).summary
         if not sys.stdin.isatty():
             raise InputError("Give both --choice and --reason.")
         show(Console(stderr=True), [Quotation(summary)])
         choice = choice or typer.prompt("Your choice (a number, or your own words)", err=True)
         reason = reason or typer.prompt("Your reason", err=True)
-    verdict = call(lambda moot: moot.decide(run, choice or "", reason or "", by))
+    verdict = call(lambda desk: desk.decide(run, choice or "", reason or "", by))
     report(verdict, [Paragraph(f"Run {verdict.run_id} is decided: {verdict.answer}")], as_json)
 
 
@@ -87,7 +87,7 @@ def cancel(run: RunId, as_json: AsJson = False) -> None:
     from moot.cli.session import call, report
     from moot.reports.blocks import Paragraph
 
-    verdict = call(lambda moot: moot.cancel(run))
+    verdict = call(lambda desk: desk.cancel(run))
     report(verdict, [Paragraph(f"Run {verdict.run_id} is {verdict.status}.")], as_json)
 
 
@@ -97,7 +97,7 @@ def delete(run: RunId, as_json: AsJson = False) -> None:
     from moot.cli.session import call, report
     from moot.reports.blocks import Paragraph
 
-    run_id = call(lambda moot: moot.delete(run))
+    run_id = call(lambda desk: desk.delete(run))
     report({"run_id": run_id, "status": "deleted"}, [Paragraph(f"Deleted run {run_id}.")], as_json)
 
 
@@ -116,7 +116,7 @@ def export(
 
     by_ending = out.suffix.lower().removeprefix(".") if out else ""
     name = format or ("json" if as_json else by_ending if by_ending in EXPORTS else "md")
-    data = EXPORTS[name](call(lambda moot: moot.events(run))).encode()
+    data = EXPORTS[name](call(lambda desk: desk.events(run))).encode()
     if not out:
         sys.stdout.buffer.write(data)
         return
@@ -132,5 +132,5 @@ def stats(as_json: AsJson = False) -> None:
     from moot.cli.session import call, report
     from moot.reports.stats import stats_blocks
 
-    found = call(lambda moot: moot.stats())
+    found = call(lambda desk: desk.stats())
     report(found, stats_blocks(found), as_json)

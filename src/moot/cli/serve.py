@@ -95,7 +95,7 @@ def import_(
     from moot.reports.blocks import Paragraph, printable
     from moot.reports.wording import counted
 
-    result = call(lambda moot: asyncio.to_thread(import_conversations, moot.store, path))
+    result = call(lambda desk: asyncio.to_thread(import_conversations, desk.store, path))
     for failure in result.failed:
         print(f"moot: {printable(failure.error)}", file=sys.stderr)
     told = (
@@ -121,7 +121,7 @@ def migrate(
     from moot.cli.session import call, report
     from moot.reports.listing import copied_blocks
 
-    copied = call(lambda moot: asyncio.to_thread(copy_to_postgres, moot, source))
+    copied = call(lambda desk: asyncio.to_thread(copy_to_postgres, desk, source))
     report(copied, copied_blocks(copied), as_json)
     if copied.busy or copied.differing:
         raise typer.Exit(1)

@@ -13,7 +13,7 @@ import typer
 from pydantic_core import to_json
 from rich.console import Console
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.cli.pauses import take_part
 from moot.cli.watch import Watcher, watcher
 from moot.core.errors import InputError
@@ -26,7 +26,7 @@ from moot.reports.verdict import verdict_blocks
 from moot.store.journal import Listener
 
 T = TypeVar("T")
-Begin = Callable[[Moot, Listener], Awaitable[Run | Verdict]]
+Begin = Callable[[Desk, Listener], Awaitable[Run | Verdict]]
 INTERRUPTED = 130
 
 
@@ -42,10 +42,10 @@ class Output:
             raise InputError("Use --json or --events, not both. The last event holds the verdict.")
 
 
-def call(work: Callable[[Moot], Awaitable[T]]) -> T:
+def call(work: Callable[[Desk], Awaitable[T]]) -> T:
     async def run() -> T:
-        async with Moot() as moot:
-            return await work(moot)
+        async with Desk() as desk:
+            return await work(desk)
 
     return asyncio.run(run())
 
@@ -78,8 +78,8 @@ def deliberate(begin: Begin, output: Output) -> None:
         raise typer.Exit(1)
 
 
-async def _carry_on(run_id: str, moot: Moot, listener: Listener) -> Run | Verdict:
-    return await moot.reopen(run_id, {}, listener)
+async def _carry_on(run_id: str, desk: Desk, listener: Listener) -> Run | Verdict:
+    return await desk.reopen(run_id, {}, listener)
 
 
 def _watch(begin: Begin, output: Output) -> Verdict:
@@ -96,13 +96,13 @@ def _watch(begin: Begin, output: Output) -> Verdict:
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 signal.raise_signal(signal.SIGINT)
 
-    async def drive(moot: Moot) -> Verdict:
-        run = await begin(moot, listen)
+    async def drive(desk: Desk) -> Verdict:
+        run = await begin(desk, listen)
         if isinstance(run, Verdict):
             return run
         run_ids.append(run.journal.run_id)
         run.journal.watched = view.streams
-        return await moot.runner.drive(run)
+        return await desk.runner.drive(run)
 
     try:
         with view:

@@ -61,7 +61,7 @@ def doctor(panel_flags: PanelFlags, as_json: AsJson = False) -> None:
         def on_download(download: Download) -> None:
             view.hear(DownloadProgress(download=download))
 
-        checks = call(lambda moot: check_seats(moot, panel_flags.options(), on_download))
+        checks = call(lambda desk: check_seats(desk, panel_flags.options(), on_download))
     lines = [
         Paragraph(
             f"{'ok' if check.ok else 'FAILED'}: {check.member} ({check.model}). {check.message}",

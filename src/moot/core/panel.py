@@ -38,6 +38,15 @@ class Panel(Record):
     members: tuple[Member, ...] = Field(min_length=1, max_length=MAX_SEATS)
     chair: Member
     judge: str = "local"
+    judge_price: Price | None = None
+
+    @property
+    def judge_member(self) -> Member:
+        """For a chat model as judge. It has the key and price of any seat with the same model."""
+        twins = [member for member in (*self.members, self.chair) if member.model == self.judge]
+        twin = next(iter(twins), SeatSettings())
+        price = self.judge_price or twin.price
+        return Member(name=JUDGE, model=self.judge, price=price, api_key_env=twin.api_key_env)
 
     @property
     def weights(self) -> dict[str, float]:

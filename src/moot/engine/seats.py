@@ -6,7 +6,7 @@ from typing import Any
 
 from moot.core.calls import Message, Model, Price, Request
 from moot.core.errors import InputError, MootError
-from moot.core.panel import JUDGE, Member, Panel
+from moot.core.panel import Member, Panel
 from moot.core.settings import Settings
 from moot.engine.templates import Template
 from moot.judges import OFFLINE_JUDGES
@@ -112,7 +112,7 @@ async def take_seats(panel: Panel, settings: Settings, models: Models) -> dict[s
     """The members, the chair and, if it is a chat model, the judge, by name."""
     members = [*panel.members, panel.chair]
     if panel.judge not in OFFLINE_JUDGES:
-        members.append(Member(name=JUDGE, model=panel.judge))
+        members.append(panel.judge_member)
     return {member.name: await take_seat(member, settings, models) for member in members}
 
 
@@ -141,8 +141,8 @@ def check_budget(seats: Mapping[str, Seat], settings: Settings) -> None:
     if models := unpriced(seats.values()):
         raise InputError(
             f"The price of {', '.join(models)} is unknown, so --budget can't be held. "
-            "Add --max-calls, or give the seat a price in moot.toml, in dollars per million "
-            "tokens: price = { input = 1.0, output = 4.0 }"
+            "Add --max-calls, or give its dollars per million tokens in moot.toml: "
+            f'prices."{models[0]}" = {{ input = 1.0, output = 4.0 }}'
         )
 
 

@@ -18,14 +18,13 @@ from moot.core.voting import format_number
 from moot.inputs.gold import Form, Gold, find_gold
 from moot.inputs.json_data import json_values
 from moot.inputs.numbers import read_number
-from moot.inputs.tables import Row, Table, column_name, read_table
+from moot.inputs.tables import TABLE_FORMATS, Row, Table, column_name, read_table
 from moot.inputs.text import read_text, unfenced
 from moot.inputs.validation import validated
 
 MAX_PROBLEMS_SHOWN = 50
 
 _LONGEST_CATEGORY = 300
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls")
 _OPTIONS = [f"option_{letter}" for letter in ascii_lowercase]
 _COLUMNS = {
     "id": "id",
@@ -51,7 +50,7 @@ class _Draft:
 
 
 def read_labelled(path: str | Path) -> list[Labelled]:
-    rows = _sheet(path) if Path(path).suffix.lower() in _TABLES else _json(path)
+    rows = _sheet(path) if Path(path).suffix.lower() in TABLE_FORMATS else _json(path)
     drafts: dict[int, tuple[str, _Draft]] = {}
     problems: list[tuple[int, str]] = []
     for number, (where, read) in enumerate(rows, 1):

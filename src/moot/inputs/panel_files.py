@@ -14,7 +14,7 @@ from moot.core.personas import Persona
 from moot.core.settings import Settings
 from moot.inputs.personas import checked, places_in
 from moot.inputs.structured import read_data, validated
-from moot.inputs.text import read_text
+from moot.inputs.text import beside, read_text
 
 PRESETS = Path(__file__).with_name("presets")
 
@@ -101,7 +101,7 @@ def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
         if "\n" in template or not template.endswith(".j2"):
             return template
         try:
-            return read_text(source.parent / template)
+            return read_text(beside(source, template))
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
 
@@ -111,10 +111,10 @@ def _template_updates(layer: Layer, source: Path) -> dict[str, Any]:
 
     pool, learned = layer.personas, layer.calibration
     return {
-        "calibration": str(source.parent / learned) if isinstance(learned, str) else learned,
+        "calibration": str(beside(source, learned)) if isinstance(learned, str) else learned,
         "members": tuple(map(load, layer.members)),
         "chair": layer.chair and load(layer.chair),
-        "personas": str(source.parent / pool)
+        "personas": str(beside(source, pool))
         if isinstance(pool, str)
         else checked(pool, places_in(str(source), pool)),
     }

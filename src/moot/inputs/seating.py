@@ -72,7 +72,12 @@ def settle_panel(layers: Sequence[Layer], protocol: str, seed: int = 0) -> Panel
     names = _names(seated, by_model=protocol in _ANONYMOUS_PROTOCOLS)
     judge = next((layer.judge for layer in layers if layer.judge), "local")
     members = list(map(member, _with_perspectives(seated), names))
-    panel = {"members": members, "chair": member(chair, chair.name or "Chair"), "judge": judge}
+    panel = {
+        "members": members,
+        "chair": member(chair, chair.name or "Chair"),
+        "judge": judge,
+        "judge_price": prices.get(judge),
+    }
     return validated(Panel, panel)
 
 

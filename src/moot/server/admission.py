@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
-from moot.api.client import Moot
-from moot.api.interviews import jury_of, prepare_interview
+from moot.api.desk import Desk
+from moot.api.interviews import prepare_interview
 from moot.api.juries import JuryOptions, prepare_jury
 from moot.api.options import changed, prepare
 from moot.core.documents import Document
 from moot.core.events import Event, RunStarted
-from moot.core.history import start_of, verdict_of
 from moot.core.personas import IN_CHARACTER
 from moot.core.question import Exchange
 from moot.engine.plan import Stage, stages_of
@@ -39,16 +39,16 @@ class Admitted:
     stages: Sequence[Stage]
 
 
-def admit(moot: Moot, offer: Offer, request: Starting, background: Background) -> Admitted:
+def admit(desk: Desk, offer: Offer, request: Starting, background: Background) -> Admitted:
     if isinstance(request, InterviewRequest):
-        start, notices = _interview(moot, request)
+        start, notices = _interview(desk, request)
     else:
-        given = [uploads.get(moot.store, each) for each in request.documents or ()]
+        given = [uploads.get(desk.store, each) for each in request.documents or ()]
         documents = [*(upload.document for upload in given), *background.documents]
         if isinstance(request, JuryRequest):
-            start, notices = _jury(moot, offer, request, documents)
+            start, notices = _jury(desk, offer, request, documents)
         else:
-            start, notices = _question(moot, offer, request, documents, background.history)
+            start, notices = _question(desk, offer, request, documents, background.history)
         notices += tuple(notice for upload in given for notice in upload.notices)
     start = _within_length(offer.admit(start), offer.limits.statements)
     # A protocol refuses here what it could not carry out.
@@ -68,7 +68,7 @@ def _within_length(start: RunStarted, most: int) -> RunStarted:
 
 
 def _question(
-    moot: Moot,
+    desk: Desk,
     offer: Offer,
     request: RunRequest,
     documents: Sequence[Document],
@@ -77,8 +77,8 @@ def _question(
     offer.limits.check("questions", 1 + len(request.then or ()))
     options = offer.options(request, request.protocol)
     options["documents"] = documents
-    earlier = _events(moot, request.follow) if request.follow else []
-    start, notices = prepare(request.question, options, moot.config, earlier, served=True)
+    earlier = _events(desk, request.follow) if request.follow else []
+    start, notices = prepare(request.question, options, desk.config, earlier, served=True)
     if request.personas:
         offer.limits.check("seats", len(start.panel.members))
     if history:
@@ -88,7 +88,7 @@ def _question(
 
 
 def _jury(
-    moot: Moot, offer: Offer, request: JuryRequest, documents: Sequence[Document]
+    desk: Desk, offer: Offer, request: JuryRequest, documents: Sequence[Document]
 ) -> Prepared:
     def read(name: str, given: CaseGiven) -> CaseFile:
         if given == EXAMPLE:
@@ -107,20 +107,20 @@ def _jury(
     if request.compare is not None:
         options["compare"] = read("compare", request.compare)
     case = read("case", request.case)
-    start, notices = prepare_jury(case, cast(JuryOptions, options), moot.config)
+    start, notices = prepare_jury(case, cast(JuryOptions, options), desk.config)
     offer.limits.check("seats", len(start.panel.members))
     offer.limits.check("juries", len(start.study.juries) if start.study else 1)
     return start, notices
 
 
-def _interview(moot: Moot, request: InterviewRequest) -> Prepared:
-    events = _events(moot, request.run)
-    if request.jury is not None or start_of(events).study:
-        events = _events(moot, jury_of(verdict_of(events), request.jury))
-    start, notices = prepare_interview(events, request.name, request.question)
+def _interview(desk: Desk, request: InterviewRequest) -> Prepared:
+    read = partial(_events, desk)
+    start, notices = prepare_interview(
+        read, request.run, request.name, request.question, request.jury
+    )
     settings = changed(start.settings, {"budget": request.budget, "max_calls": request.max_calls})
     return start.model_copy(update={"settings": settings}), notices
 
 
-def _events(moot: Moot, run_id: str) -> list[Event]:
-    return progress.tail(moot.store, run_id, 0)[0]
+def _events(desk: Desk, run_id: str) -> list[Event]:
+    return progress.tail(desk.store, run_id, 0)[0]

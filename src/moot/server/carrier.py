@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core.errors import MootError
 from moot.engine.custody import POLL_SECONDS
 from moot.engine.runner import Run
@@ -45,10 +45,10 @@ class _Job:
 class InProcessCarrier:
     """Drives runs as tasks of this process, so many at a time, in the order that they came."""
 
-    def __init__(self, moot: Moot, limits: Limits) -> None:
-        moot.runner.patience = math.inf  # An accepted run waits out a full disk.
-        self._moot = moot
-        self._wakeups = moot.runner.wakeups
+    def __init__(self, desk: Desk, limits: Limits) -> None:
+        desk.runner.patience = math.inf  # An accepted run waits out a full disk.
+        self._desk = desk
+        self._wakeups = desk.runner.wakeups
         self._most = limits.running + limits.waiting
         self._turns = asyncio.Semaphore(limits.running)
         self._arriving = 0
@@ -57,7 +57,7 @@ class InProcessCarrier:
         self._watcher: asyncio.Task[None] | None = None
 
     async def left_behind(self) -> list[str]:
-        store = self._moot.store
+        store = self._desk.store
         # In a shared database they are other people's.
         return [] if store.database.shared else await asyncio.to_thread(unattended, store)
 
@@ -87,7 +87,7 @@ class InProcessCarrier:
         try:
             if jobs:
                 seqs = {run_id: job.live.saved for run_id, job in jobs.items()}
-                await asyncio.to_thread(hand_over, self._moot.store, seqs)
+                await asyncio.to_thread(hand_over, self._desk.store, seqs)
         finally:
             tasks = [job.task for job in jobs.values()] + ([self._watcher] if self._watcher else [])
             for task in tasks:
@@ -102,7 +102,7 @@ class InProcessCarrier:
         async with self._turns:
             self._waiting.remove(run_id)
             try:
-                await self._moot.runner.drive(run)
+                await self._desk.runner.drive(run)
             except Exception as error:
                 log_fault(run_id, error)
 
@@ -120,10 +120,10 @@ class InProcessCarrier:
             await asyncio.sleep(POLL_SECONDS)
             with suppress(MootError):
                 held = [self._jobs[run_id].run.journal.fence for run_id in self._waiting]
-                asked, _ = await asyncio.to_thread(self._moot.store.interruptions, held)
+                asked, _ = await asyncio.to_thread(self._desk.store.interruptions, held)
                 jobs = {run: self._jobs[run] for run, _ in asked if run in self._waiting}
                 for job in jobs.values():
                     job.task.cancel()
                 for run_id, job in jobs.items():
                     await asyncio.wait([job.task])
-                    await self._moot.runner.custody.cancel(run_id)
+                    await self._desk.runner.custody.cancel(run_id)

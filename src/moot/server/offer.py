@@ -138,10 +138,12 @@ class Offer:
     def _seated(self, panel: Panel) -> Panel:
         # A follow-up inherits the panel of a run that may have been started at the command line.
         offered = panel.judge in (*self._judges, *OFFLINE_JUDGES)
+        judged = panel if offered else self.default_panel
         update = {
             "members": tuple(map(self._seat, panel.members)),
             "chair": self._seat(panel.chair),
-            "judge": panel.judge if offered else self.default_panel.judge,
+            "judge": judged.judge,
+            "judge_price": judged.judge_price,
         }
         return panel.model_copy(update=update)
 

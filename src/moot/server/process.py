@@ -9,7 +9,7 @@ from types import FrameType
 
 import uvicorn
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import Options
 from moot.core.calls import ModelError
 from moot.server.app import create_app
@@ -29,28 +29,28 @@ _KEEP_ALIVE_SECONDS = 75
 
 @asynccontextmanager
 async def open_service(
-    moot: Moot, flags: Options, limits: Limits, *, for_workers: bool = False
+    desk: Desk, flags: Options, limits: Limits, *, for_workers: bool = False
 ) -> AsyncIterator[Service]:
     """Refuses to open if the default panel can't sit, which is better found out now."""
-    offer = Offer(moot.config, flags, limits)
+    offer = Offer(desk.config, flags, limits)
     carrier: Carrier
     if for_workers:
         from moot.server.workers.carrier import QueueCarrier
 
-        carrier = QueueCarrier(moot, limits)
+        carrier = QueueCarrier(desk, limits)
     else:
-        carrier = InProcessCarrier(moot, limits)
-    await moot.runner.seat(offer.default_panel, offer.settings)
-    async with Service(moot, offer, carrier) as service:
+        carrier = InProcessCarrier(desk, limits)
+    await desk.runner.seat(offer.default_panel, offer.settings)
+    async with Service(desk, offer, carrier) as service:
         yield service
 
 
 async def serve(flags: Options, limits: Limits, host: str, port: int, names: Sequence[str]) -> None:
-    async with Moot() as moot:
-        access = Access(host, names, moot.config.token)
-        for_workers = moot.config.database_url is not None
+    async with Desk() as desk:
+        access = Access(host, names, desk.config.token)
+        for_workers = desk.config.database_url is not None
         with listen(host, port) as listening:
-            async with open_service(moot, flags, limits, for_workers=for_workers) as service:
+            async with open_service(desk, flags, limits, for_workers=for_workers) as service:
                 server = http_server(service, access)
                 if not for_workers:
                     await _import_sdks(service)
@@ -66,7 +66,7 @@ async def serve(flags: Options, limits: Limits, host: str, port: int, names: Seq
 
 async def serve_mcp(flags: Options, limits: Limits) -> None:
     """Over standard input and output, until the client closes them."""
-    async with Moot() as moot, open_service(moot, flags, limits) as service:
+    async with Desk() as desk, open_service(desk, flags, limits) as service:
         await mcp_server(service).run_stdio_async()
 
 
@@ -100,8 +100,8 @@ def http_server(service: Service, access: Access) -> uvicorn.Server:
 
 async def _import_sdks(service: Service) -> None:
     """Now, and not during the first run."""
-    moot, offer = service.moot, service.offer
-    for seat in (await moot.runner.seat(offer.default_panel, offer.settings)).values():
+    desk, offer = service.desk, service.offer
+    for seat in (await desk.runner.seat(offer.default_panel, offer.settings)).values():
         if not seat.small:  # The embedded model waits for a first run, which shows its download.
             with suppress(ModelError):
-                await moot.models.get(seat).prepare()
+                await desk.models.get(seat).prepare()

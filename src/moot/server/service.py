@@ -9,7 +9,7 @@ from typing import Any, Self, TypeVar
 from anyio import to_thread
 from pydantic_core import to_json
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.api.options import changed
 from moot.core.errors import InputError, MootError
 from moot.core.events import Event, Passing, RunFinished
@@ -42,13 +42,13 @@ _LETTING_GO_SECONDS = (0.02, 0.1, 0.5)
 class Service:
     """Use it with `async with`: entering resumes unfinished runs, and leaving hands them over."""
 
-    def __init__(self, moot: Moot, offer: Offer, carrier: Carrier) -> None:
-        self.moot = moot
-        self.store = moot.store
+    def __init__(self, desk: Desk, offer: Offer, carrier: Carrier) -> None:
+        self.desk = desk
+        self.store = desk.store
         self.offer = offer
-        self.audit = Auditor(moot, offer)
-        self.telemetry = Telemetry(moot)
-        self._wakeups = moot.runner.wakeups
+        self.audit = Auditor(desk, offer)
+        self.telemetry = Telemetry(desk)
+        self._wakeups = desk.runner.wakeups
         self._carrier = carrier
         self._detached: set[asyncio.Task[Any]] = set()
 
@@ -84,8 +84,8 @@ class Service:
         receipt = None if key is None else Receipt.of(key, to_json([request, given]).decode())
 
         async def store_run() -> Run:
-            admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, given)
-            run = await self.moot.runner.start(admitted.start, admitted.notices, receipt=receipt)
+            admitted = await asyncio.to_thread(admit, self.desk, self.offer, request, given)
+            run = await self.desk.runner.start(admitted.start, admitted.notices, receipt=receipt)
             run.journal.watched = request.stream_text
             return run
 
@@ -97,8 +97,8 @@ class Service:
             raise
 
     async def plan(self, request: Starting) -> Plan:
-        admitted = await asyncio.to_thread(admit, self.moot, self.offer, request, Background())
-        return await make_plan(admitted.start, admitted.stages, self.moot.models, admitted.notices)
+        admitted = await asyncio.to_thread(admit, self.desk, self.offer, request, Background())
+        return await make_plan(admitted.start, admitted.stages, self.desk.models, admitted.notices)
 
     async def resume(self, run_id: str, request: Spending) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""
@@ -109,12 +109,12 @@ class Service:
         """Ask the failed seats again, in a linked run."""
         await self.standing(run_id)
         caps = await self._caps(run_id, request)
-        return await self._apart(self._launch(partial(self.moot.fork, run_id, {}, caps)))
+        return await self._apart(self._launch(partial(self.desk.fork, run_id, {}, caps)))
 
     async def say(self, run_id: str, request: MessageRequest) -> Verdict:
         if not (verdict := (await self.standing(run_id)).verdict).awaits:
             raise Conflict(f"Run {run_id} is not waiting for a person: it is {verdict.status}.")
-        speak = partial(self.moot.say, run_id, request.text, request.kind)
+        speak = partial(self.desk.say, run_id, [(request.kind, request.text)])
         if not request.resume:
             await self._amend(run_id, speak)
             return await self.verdict(run_id)
@@ -126,13 +126,13 @@ class Service:
         status = (await self.standing(run_id)).verdict.status
         if status not in ("needs_human", "decided"):
             raise Conflict(f"Run {run_id} is {status}: it has nothing to decide.")
-        decide = partial(self.moot.decide, run_id, request.choice, request.reason, request.by)
+        decide = partial(self.desk.decide, run_id, request.choice, request.reason, request.by)
         return await self._amend(run_id, decide)
 
     async def cancel(self, run_id: str) -> Verdict:
         await self.standing(run_id)
         try:
-            return await self._apart(self.moot.runner.custody.cancel(run_id))
+            return await self._apart(self.desk.runner.custody.cancel(run_id))
         except UnknownRun:
             raise
         except InputError as error:
@@ -143,7 +143,7 @@ class Service:
         if (await self.standing(run_id)).verdict.status == "running":
             with suppress(Conflict):
                 await self.cancel(run_id)
-        await self._amend(run_id, partial(self.moot.delete, run_id))
+        await self._amend(run_id, partial(self.desk.delete, run_id))
 
     async def upload(self, name: str, data: bytes) -> uploads.Upload:
         told: list[str] = []
@@ -207,7 +207,7 @@ class Service:
         return await self.verdict(run_id) if run_id else None
 
     async def _reopen(self, run_id: str, request: Spending) -> Verdict:
-        run = await self.moot.reopen(run_id, await self._caps(run_id, request))
+        run = await self.desk.reopen(run_id, await self._caps(run_id, request))
         if isinstance(run, Verdict):
             raise Conflict(f"Run {run_id} is {run.status}, and has nothing left to do.")
         await self._carrier.carry(run)

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core import events
 from moot.server.logs import log
 from moot.store.database import StoreError
@@ -20,8 +20,8 @@ _ALIVE_SECONDS = 30
 class Telemetry:
     """Counts what this process stores, so each event is counted by exactly one."""
 
-    def __init__(self, moot: Moot) -> None:
-        self.store = moot.store
+    def __init__(self, desk: Desk) -> None:
+        self.store = desk.store
         self.registry = registry = CollectorRegistry()
 
         def counter(name: str, help: str, *labels: str) -> Counter:
@@ -37,11 +37,11 @@ class Telemetry:
             "moot_call_seconds", "Time a call.", ["model"], registry=registry, buckets=_CALL_SECONDS
         )
         in_flight = Gauge("moot_calls_in_flight", "Calls under way.", registry=registry)
-        in_flight.set_function(lambda: moot.models.traffic.in_flight)
+        in_flight.set_function(lambda: desk.models.traffic.in_flight)
         ProcessCollector(registry=registry)
         if self.store.database.shared:
             registry.register(_Backlog(self.store))
-        moot.runner.custody.writer.observer = self._hear
+        desk.runner.custody.writer.observer = self._hear
 
     def _hear(self, stored: Sequence[events.Event]) -> None:
         for event in stored:

@@ -59,20 +59,20 @@ async def every_kind_of_run(moot):
     await moot.question(talk.run_id, "Ana", "Why?")
     await moot.jury(case(), **seating(jurors("yyyyyn"), juries=2, max_statements=6))
     await moot.ask("Cut short?", models=members, chair=writer, max_calls=5, **CUT_SHORT)
-    header = conversations.create(moot.store)
-    conversations.add_exchange(moot.store, header, "What now?", first.run_id)
+    header = conversations.create(moot._desk.store)
+    conversations.add_exchange(moot._desk.store, header, "What now?", first.run_id)
     imported = {"id": "imported", "created_at": "2025-01-01T00:00:00", "title": "Old"}
     said = [{"role": "user", "content": "Hello?"}]
-    conversations.bring_in(moot.store, imported, datetime.now(UTC), said)
-    with moot.store.database.writing() as connection:
+    conversations.bring_in(moot._desk.store, imported, datetime.now(UTC), said)
+    with moot._desk.store.database.writing() as connection:
         receipts.keep(connection, receipts.Receipt.of("key", "request"), first.run_id)
 
 
 async def one_left_in_the_queue(moot):
     *members, writer = models()
-    moot.runner.for_workers = True
-    run = await moot.start("Queued?", {"models": members, "chair": writer, **CUT_SHORT})
-    queue.assign(moot.store, run.journal.run_id)
+    moot._desk.runner.for_workers = True
+    run = await moot._desk.start("Queued?", {"models": members, "chair": writer, **CUT_SHORT})
+    queue.assign(moot._desk.store, run.journal.run_id)
 
 
 async def main(home):
@@ -85,7 +85,7 @@ async def main(home):
     with Cluster() as cluster, closing(Store(home)) as source:
         os.environ["MOOT_DATABASE_URL"] = url = cluster.new_database()
         async with Moot(home=home) as moot:
-            copy_store(source, moot.store)
+            copy_store(source, moot._desk.store)
             await one_left_in_the_queue(moot)
         flags = ["--inserts", "--no-owner", "--no-privileges"]
         dump = subprocess.check_output([find_programs() / "pg_dump", *flags, url])

@@ -27,6 +27,8 @@ class Report(Record):
     status: Status
     needs_human_review: bool
     answer: str | int | float | None
+    confidence: float | None
+    confidence_kind: str | None
     summary: str
     stop_reason: StopReason | None
     first_vote: dict[str, int]

@@ -52,7 +52,7 @@ async def list_runs(
     status: Status | None = None,
 ) -> list[Verdict]:
     """Newest first. A `Link` header points to the next page, if there is one."""
-    found = await service.moot.runs(limit + 1, offset, search, status or "")
+    found = await service.desk.runs(limit + 1, offset, search, status or "")
     if len(found) > limit:
         following = request.url.include_query_params(offset=offset + limit)
         response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'

@@ -25,7 +25,7 @@ _CASE_FORMATS = {".toml": "toml", ".json": "json"}
 async def ask(request: Request) -> Response:
     service, typed = service_of(request), await Typed.of(request)
     earlier = await service.verdict(typed.text("follow")) if typed.text("follow") else None
-    first_visit = not await service.moot.runs(1)
+    first_visit = not await service.desk.runs(1)
     return await _start(request, typed, "ask", _question, earlier=earlier, first_visit=first_visit)
 
 

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.engine.runner import Run
 from moot.server.limits import Busy, Limits
 from moot.store import queue
@@ -12,9 +12,9 @@ from moot.store.database import Unavailable
 
 
 class QueueCarrier:
-    def __init__(self, moot: Moot, limits: Limits) -> None:
-        moot.runner.for_workers = True
-        self._store = moot.store
+    def __init__(self, desk: Desk, limits: Limits) -> None:
+        desk.runner.for_workers = True
+        self._store = desk.store
         self._most = limits.queued
 
     async def left_behind(self) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from procrastinate import JobContext
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core.errors import MootError
 from moot.core.events import Notice, RunResumed, RunStarted, StageStarted
 from moot.core.history import of_type, settings_of, start_of
@@ -19,10 +19,10 @@ from moot.store.journal import Journal
 
 
 class Jobs:
-    def __init__(self, moot: Moot) -> None:
-        moot.runner.patience = math.inf  # Replies that were paid for wait out an outage.
+    def __init__(self, desk: Desk) -> None:
+        desk.runner.patience = math.inf  # Replies that were paid for wait out an outage.
         self.held: dict[int, asyncio.Task[None]] = {}
-        self._moot = moot
+        self._desk = desk
         self._leaving = False
 
     async def carry(self, context: JobContext, run_id: str) -> None:
@@ -35,7 +35,7 @@ class Jobs:
             await work
         except asyncio.CancelledError:
             with suppress(StoreError):
-                await asyncio.to_thread(queue.assign, self._moot.store, run_id, job)
+                await asyncio.to_thread(queue.assign, self._desk.store, run_id, job)
                 log.info("Handed over.", extra={"run_id": run_id})
         except Exception as error:
             log_fault(run_id, error)
@@ -45,13 +45,13 @@ class Jobs:
     async def hand_over(self, grace: float) -> None:
         """Give calls in flight this long to be journalled, and then put every run back."""
         self._leaving = True
-        await self._moot.models.traffic.wind_down(grace)
+        await self._desk.models.traffic.wind_down(grace)
         for work in self.held.values():
             work.cancel()
 
     async def _carry(self, run_id: str, job: int) -> None:
-        runner = self._moot.runner
-        if not (taken := await asyncio.to_thread(queue.take, self._moot.store, run_id, job)):
+        runner = self._desk.runner
+        if not (taken := await asyncio.to_thread(queue.take, self._desk.store, run_id, job)):
             return None
         epoch, crashes = taken
         journal = await runner.custody.of_job(run_id, epoch)
@@ -72,7 +72,7 @@ class Jobs:
         log.error("%s", cause, extra={"run_id": journal.run_id})
         if start_of(journal.events).part_of:
             journal.append(Notice(text=cause))  # The whole repeats its parts' notices.
-        await self._moot.runner.custody.end(journal, crashed(cause))
+        await self._desk.runner.custody.end(journal, crashed(cause))
 
 
 def _why_given_up(journal: Journal, crashes: int) -> str:

@@ -5,7 +5,7 @@ import signal
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.core.errors import InputError
 from moot.server.logs import log
 from moot.server.running import address_of, exit_within, listen, settle_in
@@ -22,21 +22,21 @@ async def run_worker(shift: Shift, host: str, port: int | None) -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, leave)
-    async with Moot() as moot, AsyncExitStack() as stack:
-        if not moot.config.database_url:
+    async with Desk() as desk, AsyncExitStack() as stack:
+        if not desk.config.database_url:
             raise InputError(
                 "Workers need PostgreSQL: set MOOT_DATABASE_URL. "
                 "Without it, moot serve carries out the runs itself."
             )
-        telemetry = Telemetry(moot)
+        telemetry = Telemetry(desk)
         if port is not None:
-            await stack.enter_async_context(_probes(telemetry, moot, host, port))
+            await stack.enter_async_context(_probes(telemetry, desk, host, port))
         settle_in()
-        await work(moot, shift, stop)
+        await work(desk, shift, stop)
 
 
 @asynccontextmanager
-async def _probes(telemetry: Telemetry, moot: Moot, host: str, port: int) -> AsyncIterator[None]:
+async def _probes(telemetry: Telemetry, desk: Desk, host: str, port: int) -> AsyncIterator[None]:
     import uvicorn
     from fastapi import FastAPI
 
@@ -49,7 +49,7 @@ async def _probes(telemetry: Telemetry, moot: Moot, host: str, port: int) -> Asy
     app.state.telemetry = telemetry
     app.include_router(probes.router)
     handle_errors(app, [probes.router])
-    app.add_middleware(Guard, access=Access(host, token=moot.config.token), limits=Limits())
+    app.add_middleware(Guard, access=Access(host, token=desk.config.token), limits=Limits())
     config = uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", ws="none")
     config.load()
     # Not `serve`, which would take over the signals.

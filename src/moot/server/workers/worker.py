@@ -8,7 +8,7 @@ from procrastinate import App
 from procrastinate.exceptions import ConnectorException
 from procrastinate.worker import Worker
 
-from moot.api.client import Moot
+from moot.api.desk import Desk
 from moot.server.logs import log
 from moot.server.workers.connector import PatientConnector
 from moot.server.workers.jobs import Jobs
@@ -30,10 +30,10 @@ class Shift:
     grace: float
 
 
-async def work(moot: Moot, shift: Shift, stop: asyncio.Event) -> None:
+async def work(desk: Desk, shift: Shift, stop: asyncio.Event) -> None:
     """Carry out queued runs until `stop` is set."""
-    connector = PatientConnector(conninfo_of(moot.store.database))
-    app, jobs = App(connector=connector), Jobs(moot)
+    connector = PatientConnector(conninfo_of(desk.store.database))
+    app, jobs = App(connector=connector), Jobs(desk)
     app.task(name=queue.TASK, pass_context=True)(jobs.carry)
     loops = [_loop(app, name, shift) for name in (queue.RUNS, queue.STUDIES)]
 
@@ -49,7 +49,7 @@ async def work(moot: Moot, shift: Shift, stop: asyncio.Event) -> None:
                 await asyncio.sleep(shift.dead_after / BEATS)
 
     async with app.open_async():
-        sweeper = Sweeper(moot.store, app.job_manager, shift.dead_after, own_ids, jobs.held)
+        sweeper = Sweeper(desk.store, app.job_manager, shift.dead_after, own_ids, jobs.held)
         running = [asyncio.create_task(loop.run()) for loop in loops]
         sweeping = asyncio.create_task(sweeper.keep_sweeping())
         stopping = asyncio.create_task(stop.wait())
