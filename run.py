@@ -40,7 +40,7 @@ def main(arguments: list) -> int:
     if command == "lint":
         return max(subprocess.call([SCRIPTS / tool, *flags], cwd=ROOT) for tool, *flags in LINTERS)
     if command == "test":
-        return subprocess.call([SCRIPTS / "pytest", "-n", "2", *rest], cwd=ROOT)
+        return subprocess.call([SCRIPTS / "pytest", "-n", "3", *rest], cwd=ROOT)
     moot = [str(SCRIPTS / "moot"), command, *rest]
     if os.name != "nt":
         os.execv(moot[0], moot)  # So that signals reach Moot itself.

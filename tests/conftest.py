@@ -1,5 +1,7 @@
+import gc
 import io
 import os
+import shutil
 import sys
 
 import pytest
@@ -19,6 +21,7 @@ settings.load_profile("moot")
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # Tests already fill the cores, and the threads of NumPy's algebra would spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(50_000)  # With every SDK loaded, a collection is slow.
 ON_BOTH_DATABASES = {"store", "protocols", "debate", "roundtable", "jury"}
 
 
@@ -79,8 +82,16 @@ def isolated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    Store(home := tmp_path_factory.mktemp("migrated")).close()
+    return home
+
+
 @pytest.fixture
-async def client():
+async def client(migrated_home, tmp_path, database):
+    if database == "sqlite" and not (tmp_path / "home").exists():
+        shutil.copytree(migrated_home, tmp_path / "home")  # Quicker than migrating again.
     async with Moot() as moot:
         yield moot
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from moot import Moot
 from moot.core.events import CallFinished, RunFinished
 from moot.core.history import of_type, verdict_of
 from moot.protocols.registry import BUILT_IN
@@ -137,13 +136,12 @@ async def test_resuming_from_any_prefix_gives_the_same_verdict(
     # Every prefix on SQLite, and enough of them on the slower PostgreSQL.
     for length in range(1, len(events), 1 if database == "sqlite" else 7):
         fresh, prefix = options(), events[:length]
-        models = [*fresh["models"], fresh["chair"]]
-        async with Moot(models=models) as again:
-            again._desk.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
-            assert outcome(await again.resume(whole.run_id)) == outcome(whole)
-            assert requests_to(fresh) == whole.usage.calls - len(of_type(CallFinished, prefix))
-            assert len(await again.events(whole.run_id)) == len(events) + 1
-            await again.delete(whole.run_id)
+        client._desk.models.given = {m.spec: m for m in (*fresh["models"], fresh["chair"])}
+        client._desk.store.append([Append(whole.run_id, 0, prefix, verdict_of(prefix))])
+        assert outcome(await client.resume(whole.run_id)) == outcome(whole)
+        assert requests_to(fresh) == whole.usage.calls - len(of_type(CallFinished, prefix))
+        assert len(await client.events(whole.run_id)) == len(events) + 1
+        await client.delete(whole.run_id)
 
 
 @pytest.mark.parametrize("kind", ["choice", "open"])

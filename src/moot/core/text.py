@@ -19,6 +19,7 @@ _WORD = re.compile(r"\w+(?:[.,]\d+)*")
 _ENDING = re.compile(r"(?:ations?|ings?|ie[sd]|e[sd]|ly|(?<!s)s|e|y)$")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _SENTENCE_END = re.compile(
+    r"(?=[.!?。！？])"  # First, as it spares most places the tests that follow.
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMs)(?<!\bDr)(?<!\bMrs)"
     r"(?:[.!?][\"'”’)*]{0,3}(?=\s+[^\sa-z])|[。！？])"
 )

@@ -53,7 +53,7 @@ class Template:
             raise InputError(
                 f"In the {self.name} template: {error}. It can use: {known}."
             ) from None
-        return re.sub(r"\n{3,}", "\n\n", text).strip()
+        return re.sub(r"\n\n\n+", "\n\n", text).strip()
 
     def _compiled(self) -> jinja2.Template:
         try:

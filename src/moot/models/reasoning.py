@@ -5,7 +5,7 @@ import re
 from moot.core.calls import OnText
 
 _OPENING = re.compile(r"\s*<think(?:ing)?>")
-_CLOSING = re.compile(r"(?<!`)</think(?:ing)?>")
+_CLOSING = re.compile(r"</(?<!`</)think(?:ing)?>")
 
 
 def split_reasoning(content: str) -> tuple[str, str]:

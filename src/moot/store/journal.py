@@ -21,6 +21,8 @@ E = TypeVar("E", bound=BaseEvent)
 
 BRIEF_PATIENCE = 1.0
 _RETRY_SECONDS = 0.2
+_GATHER_SECONDS = 0.02
+"""The wait between commits while several runs are writing. Fewer and larger ones cost less."""
 
 
 class Journal:
@@ -123,6 +125,8 @@ class Writer:
                 journal.settle(append, None if stored else TakenOver(journal.run_id))
                 if stored and self.observer:
                     asyncio.get_running_loop().call_soon(self.observer, append.events)
+            if len(batch) > 1 or self._waiting.keys() - batch.keys():
+                await asyncio.sleep(_GATHER_SECONDS)
 
     def _gather(self) -> dict[Journal, Append]:
         """A write that failed is tried again just as it was, and what came after it waits."""
