@@ -16,7 +16,7 @@ from moot.core.events import CallFinished, StageStarted
 from moot.core.text import sentences
 from tests.debate.cast import debater, hold
 
-MEMO = Path(__file__).parents[1] / "examples" / "debate" / "queue-proposal.md"
+MEMO = Path(__file__).parents[1] / "examples" / "queue" / "proposal.md"
 ROUNDS = 10
 
 
