@@ -32,10 +32,10 @@ def commands_in(page):
     return [shlex.split(line.replace("RUN", "last"), comments=True) for line in lines]
 
 
-def agreeable(body):
-    """Takes the first answer on offer, whatever the kind of question."""
-    position = (schema_of(body) or {}).get("properties", {}).get("position", {}).get("enum", [7])
-    return voter(body | {"model": f"{position[0]}-{body['model']}"})
+def take_sides(body):
+    """Model 0 takes the first answer on offer and model 1 the second, whatever the question."""
+    position = (schema_of(body) or {}).get("properties", {}).get("position", {}).get("enum", [7, 9])
+    return voter(body | {"model": f"{position[int(body['model'])]}-{body['model']}"})
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def reader(monkeypatch):
     Path("meeting.txt").write_text("Ana: It would cut traffic.\nBen: It costs too much.\n")
     turns = '[{"speaker": "Ana", "text": "Yes."}]'
     Path("debates.jsonl").write_text(f'{{"id": "t1", "question": "Go?", "turns": {turns}}}\n')
-    with OpenAIServer(agreeable) as server:
+    with OpenAIServer(take_sides) as server:
         specs = [server.spec(str(number)) for number in range(2)]
         prices = "".join(f'prices."{spec}" = {{ input = 0, output = 0 }}\n' for spec in specs)
         brief = "judge = 'rules'\nmax_statements = 6\nmax_calls = 60\n"
@@ -59,8 +59,8 @@ def reader(monkeypatch):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if commands_in(p)], ids=lambda page: page.name)
 def test_commands(page, reader, cli):
-    if any("last" in arguments for arguments in commands_in(page)[:1]):
-        cli("ask", "Go?", "--motion", "--protocol", "roundtable", "--seats", 3)
+    if "last" in (first := commands_in(page)[0]):
+        cli("ask", "Go?", "--motion", "--protocol", "vote" if "decide" in first else "roundtable")
     for name, *arguments in commands_in(page):
         commands()[name].make_context(name, list(arguments))
         if not NOT_RUN.search(" ".join([name, *arguments]).replace("questions.csv", "")):
