@@ -27,7 +27,7 @@ class Cluster:
         self._durable = durable
         self._names = count()
         # The server refuses to run as root.
-        self._user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+        self._user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
 
     def __enter__(self):
         self._folder = Path(tempfile.mkdtemp(prefix="moot-pg-"))

@@ -25,6 +25,7 @@ async def test_runs_side_by_side_lose_nothing(client):
     verdicts = await asyncio.gather(*(a_run(client, f"Go {n}?") for n in range(40)))
     assert {v.run_id for v in await client.runs()} == {v.run_id for v in verdicts}
     assert {len(await client.events(v.run_id)) for v in verdicts} == {5}
+    assert list(client._desk.config.home.glob("locks/*")) == []
 
 
 async def test_a_driver_that_lost_the_run_can_write_nothing(client):
@@ -48,7 +49,6 @@ async def test_listing_is_newest_first_and_search_is_literal(client):
 async def test_deleting_removes_the_events_too(client):
     run_id = await client.delete((await a_run(client)).run_id)
     assert (await client.runs(), client._desk.store.events(run_id)) == ([], [])
-    assert list(client._desk.config.home.glob("locks/*")) == []
 
 
 async def test_text_that_a_database_refuses_is_stored_and_searched_for(client):

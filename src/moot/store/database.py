@@ -51,10 +51,6 @@ class Database(ABC):
         """A hold that ends if this process dies. None if someone else has it."""
 
     @abstractmethod
-    def forget(self, run_id: str) -> None:
-        """Remove what the lock of a deleted run left behind."""
-
-    @abstractmethod
     def _explain(self, error: BaseException) -> StoreError: ...
 
     def close(self) -> None:

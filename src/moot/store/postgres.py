@@ -78,9 +78,6 @@ class Postgres(Database):
         hold.callback(weakref.finalize(hold, self._release_soon, run_id))
         return hold
 
-    def forget(self, run_id: str) -> None:
-        """An advisory lock leaves nothing."""
-
     def close(self) -> None:
         self._holding.shutdown()
         if self._holder:

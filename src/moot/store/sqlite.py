@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -47,14 +47,12 @@ class SQLite(Database):
             connection.commit()
 
     def lock(self, run_id: str) -> AbstractContextManager[object] | None:
+        path, hold = self._locks / run_id, ExitStack()
         with self._in_home(), suppress(Timeout):
-            return FileLock(self._locks / run_id, thread_local=False).acquire(blocking=False)
+            hold.enter_context(FileLock(path, thread_local=False).acquire(blocking=False))
+            hold.callback(_remove, path)
+            return hold
         return None
-
-    def forget(self, run_id: str) -> None:
-        # Not before: while the run existed, a new file would have been a second lock.
-        with suppress(OSError):
-            (self._locks / run_id).unlink()
 
     def _explain(self, error: BaseException) -> StoreError:
         passing = getattr(error, "sqlite_errorcode", 0) & 0xFF in _PASSING
@@ -72,6 +70,12 @@ class SQLite(Database):
                 f"Moot can't keep its data in {self._locks.parent}: {error.strerror}. "
                 "Point MOOT_HOME at a folder that you can write to."
             ) from error
+
+
+def _remove(lock: Path) -> None:
+    """In a rare race two processes then each hold a lock, and the epoch stops the earlier."""
+    with suppress(OSError):
+        lock.unlink()
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

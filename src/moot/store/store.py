@@ -142,7 +142,6 @@ class Store:
             if connection.scalar(queued) and not from_workers:
                 raise RunBusy(run_id)
             connection.execute(delete(runs).where(runs.c.id == run_id))
-        self.database.forget(run_id)
 
 
 def _no_such_run(run_id: str) -> UnknownRun:
