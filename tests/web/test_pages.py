@@ -1,12 +1,15 @@
 """The forms, without a browser and so without JavaScript."""
 
+import csv
 import json
+import mimetypes
 
 import pytest
 
 from moot.server.web import history
 from moot.testing import ModelError
 from tests.cases import CASE, jurors
+from tests.deployment.test_workers import queueing, working
 from tests.panelists import broken, panel_of
 from tests.server.serving import Gate, serving
 from tests.talkers import people
@@ -116,6 +119,56 @@ async def test_a_study_gives_intervals_and_leads_to_jurors_who_can_be_questioned
         jury = page.select_one(".trials a")["href"]
         asked = await started(served, jury, do="interview", name="Ana", question="Why?")
         assert "Ana answers" in words(await visit(served, f"/runs/{asked}"))
+
+
+async def test_a_jury_compares_two_arguments_and_shows_both():
+    async with serving([jurors("yyyyyy")], protocol="roundtable", personas=people(6)) as served:
+        case = {"source": "own", "case": json.dumps(CASE), "format": "json", "juries": "1"}
+        form = soup((await submit(served, "/jury", **case, argument="It was old.")).text)
+        assert "give both the side" in words(form.select_one("[role=alert]"))
+        assert form.select_one("[open] [name=argument]").text == "It was old."
+        run_id = await started(served, "/jury", **case, side="ames", argument="It was old.")
+        page = await visit(served, f"/runs/{run_id}")
+        assert "What changes with another argument for Ames" in words(page)
+        assert "Ames, in the other versionIt was old." in words(page.select_one(".asked"))
+
+
+async def test_a_queued_run_says_that_no_worker_is_running_until_one_takes_it(postgres):
+    gate = Gate()
+    async with queueing() as served:
+        path = f"/runs/{await served.start()}"
+        page = await visit(served, path)
+        assert words(page.select_one("#meter strong")) == "In the queue"
+        assert "No worker is running" in words(page.select_one("#drafts"))
+        async with served.http.stream("GET", f"{path}/live") as live:
+            lines = live.aiter_lines()
+            await anext(line async for line in lines if "No worker is running" in line)
+            async with working(gate.models):
+                await anext(line async for line in lines if "Answering alone" in line)
+                assert "worker" not in words(await visit(served, path))
+
+
+async def test_scripts_keep_their_type_whatever_the_system_calls_them():
+    mimetypes.add_type("text/plain", ".js")
+    async with serving() as served:
+        reply = await served.http.get("/static/app.js")
+    assert reply.headers["content-type"].startswith("text/javascript")
+
+
+async def test_an_estimate_gives_each_stage_once():
+    async with serving(panel_of(*["FOR"] * 5)) as served:
+        reply = await submit(served, "/", **VOTE | {"protocol": "auto"}, do="plan")
+    rows = [words(row) for row in soup(reply.text).select(".plan tr")]
+    assert [row for row in rows if "alone" in row] == ["Answering alone4 to 5"]
+
+
+@pytest.mark.parametrize(("choice", "cell"), [("2,500", "2500.0"), ("2,5", "'2,5"), ("-,", "'-,")])
+async def test_a_spreadsheet_takes_only_a_clear_number_for_one(choice, cell):
+    async with serving(panel_of(10, 900)) as served:
+        path = f"/runs/{await started(served, **VOTE | {'kind': 'number'})}"
+        await started(served, path, do="decide", choice=choice, reason="Measured.")
+        rows = csv.DictReader((await served.http.get(f"{path}/export.csv")).text.splitlines())
+    assert [row["position"] for row in rows if row["kind"] == "decision"] == [cell]
 
 
 async def test_history_searches_and_pages_and_statistics_count(served, monkeypatch):

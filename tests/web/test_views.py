@@ -14,7 +14,8 @@ from moot.reports.exports import EXPORTS
 from moot.reports.html.prose import changes, prose
 from moot.server.web.live import Screen
 from moot.testing import ModelError
-from tests.debate.cast import hold
+from tests.debate.cast import debater, hold, says
+from tests.debate.test_rounds import META
 from tests.panelists import broken, chair, panel_of, panelist
 from tests.talkers import Talkers, seating
 from tests.web.visiting import HOSTILE, MEMO, debaters, soup, words
@@ -52,6 +53,17 @@ async def test_a_debates_report_stands_alone_and_its_links_lead_somewhere(client
     assert len(page.select(".map .verified")) == 2
     assert "NOT FOUND" in words(page.select_one(page.select_one(".map .unfound")["href"]))
     assert page.select(".map .arrow")
+
+
+async def test_a_debate_about_itself_shows_its_final_recommendations(client):
+    closing = {"action": "revise", "revision": "The budget."}
+    models = [
+        debater(name, *(says(side, f"{META}, point {n}{name}.") for n in range(4)), **closing)
+        for name, side in (("a", "FOR"), ("b", "AGAINST"))
+    ]
+    await hold(client, models, rounds=4)
+    findings = words(soup(await exported(client)).select_one("#debate"))
+    assert "a: revise. To revise: The budget." in findings
 
 
 async def test_every_moment_of_a_run_has_a_report(client):

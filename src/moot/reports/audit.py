@@ -14,7 +14,9 @@ _ITEMS_SHOWN = 15
 _QUOTED_CHARACTERS = 110
 
 
-def audit_report(audit: Audit) -> list[Block]:
+def audit_report(audit: Audit, *, whole: bool = False) -> list[Block]:
+    """Long lists are cut, unless it is to be `whole`."""
+    listed = section if whole else _cut_section
     speakers = {turn.speaker for turn in audit.turns}
     blocks: list[Block] = [Heading(f"Audit of {audit.id}", level=1)]
     if audit.question:
@@ -27,18 +29,18 @@ def audit_report(audit: Audit) -> list[Block]:
         Paragraph(f"{size}, read by the judge {audit.judge}. Turns count from 0.", "quiet"),
         _stopping(audit),
         _speakers(audit),
-        *_section("Dissent", [_dissent(s) for s in audit.signals if isinstance(s, Dissent)]),
-        *_section(
+        *listed("Dissent", [_dissent(s) for s in audit.signals if isinstance(s, Dissent)]),
+        *listed(
             "Changes of position", [f"Turn {c.turn}: {c.reason}." for c in audit.stance_changes]
         ),
-        *_section("Concessions", _concessions(audit.turns)),
-        *_section("Repeats", [_repeat(turn, audit) for turn in audit.turns if turn.repeats]),
-        *_section(
+        *listed("Concessions", _concessions(audit.turns)),
+        *listed("Repeats", [_repeat(turn, audit) for turn in audit.turns if turn.repeats]),
+        *listed(
             "Ignored", [f"{_who(t)}: “{_short(t.new_points[0])}”" for t in audit.turns if t.ignored]
         ),
-        *_section("Drift", _drift(audit)),
-        *_section("Stagnation", _stagnation(audit.signals)),
-        *_section(
+        *listed("Drift", _drift(audit)),
+        *listed("Stagnation", _stagnation(audit.signals)),
+        *listed(
             "Other monitors",
             [f"Turn {s.turn}, {s.kind}: {s.reason}." for s in audit.signals if type(s) is Signal],
         ),
@@ -127,7 +129,7 @@ def _span(run: Sequence[int]) -> str:
     return f"Turn {run[0]}" if len(run) == 1 else f"Turns {run[0]} to {run[-1]}"
 
 
-def _section(title: str, items: Sequence[str]) -> list[Block]:
+def _cut_section(title: str, items: Sequence[str]) -> list[Block]:
     hidden = len(items) - _ITEMS_SHOWN
     more = [f"And {hidden:,} more, which --json lists."] if hidden > 0 else []
     return section(title, [*items[:_ITEMS_SHOWN], *more])

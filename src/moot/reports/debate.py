@@ -23,7 +23,7 @@ def debate_blocks(found: DebateFindings) -> list[Block]:
         *section("Left unanswered", [_argument(argument) for argument in found.unanswered]),
         *section("Dissents", [dissent_outcome(dissent) for dissent in found.dissents]),
         *section("Opposing claims answered", [", ".join(scores)] if scores else []),
-        *section("Final recommendations", [_recommendation(r) for r in found.recommendations]),
+        *section("Final recommendations", [recommendation(r) for r in found.recommendations]),
     ]
 
 
@@ -64,7 +64,7 @@ def _argument(argument: Argument) -> str:
     return " ".join(parts)
 
 
-def _recommendation(given: Recommendation) -> str:
+def recommendation(given: Recommendation) -> str:
     revision = f" To revise: {given.revision}" if given.revision else ""
     risks = f" Risks: {' '.join(given.risks)}" if given.risks else ""
     return f"{given.member}: {given.action.rstrip('.')}.{revision}{risks}"

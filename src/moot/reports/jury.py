@@ -14,7 +14,6 @@ _MOMENTS = {"before": "Before", "during": "During", "after": "Final"}
 
 
 def jury_blocks(found: JuryFindings) -> list[Block]:
-    form = [[each.text, _answer(each), _basis(each)] for each in found.form]
     polls = [
         [_MOMENTS[poll.moment], str(poll.after_statements), votes_in_words(poll.votes) or "none"]
         for poll in found.polls
@@ -22,12 +21,17 @@ def jury_blocks(found: JuryFindings) -> list[Block]:
     return [
         Heading(f"Verdict form: {found.title}"),
         Paragraph(f"Rule: {found.rule}. Foreperson: {found.foreperson}.", "quiet"),
-        Table(["Question", "Answer", "From"], form),
+        form_table(found),
         Heading("Secret ballots"),
         Table(["Ballot", "After statements", "Votes"], polls),
-        *_ballots(found),
+        _ballots(found),
         *discussion_blocks(found.discussion),
     ]
+
+
+def form_table(found: JuryFindings) -> Table:
+    rows = [[each.text, _answer(each), _basis(each)] for each in found.form]
+    return Table(["Question", "Answer", "From"], rows)
 
 
 def poll_sentence(poll: Poll) -> str:
@@ -68,7 +72,7 @@ def _basis(answer: FormAnswer) -> str:
     return votes_in_words(answer.votes)
 
 
-def _ballots(found: JuryFindings) -> list[Block]:
+def _ballots(found: JuryFindings) -> Table:
     rows = [
         [
             persona.member,
@@ -76,7 +80,7 @@ def _ballots(found: JuryFindings) -> list[Block]:
         ]
         for persona in found.discussion.personas
     ]
-    return [Table(["Juror", *(_MOMENTS[poll.moment] for poll in found.polls)], rows)]
+    return Table(["Juror", *(_MOMENTS[poll.moment] for poll in found.polls)], rows)
 
 
 def _version(version: Version, found: StudyFindings) -> list[Block]:

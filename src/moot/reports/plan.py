@@ -1,5 +1,7 @@
 """What a run would do, for a person to approve."""
 
+from collections import Counter
+
 from moot.engine.plan import Plan
 from moot.reports.blocks import Block, Heading, Paragraph, Table, section
 from moot.reports.wording import counted, dollars, stage_title
@@ -12,11 +14,17 @@ def plan_sentence(plan: Plan) -> str:
     return f"{calls}, likely cost {dollars(plan.likely_cost)}."
 
 
+def _between(fewest: int, most: int) -> str:
+    return str(most) if fewest == most else f"{fewest or 'up'} to {most}"
+
+
 def plan_blocks(plan: Plan) -> list[Block]:
-    stages = [
-        [stage_title(stage.name), f"{'' if stage.certain else 'up to '}{stage.calls}"]
-        for stage in plan.stages
-    ]
+    fewest: Counter[str] = Counter()
+    most: Counter[str] = Counter()
+    for stage in plan.stages:
+        fewest[stage.name] += stage.calls * stage.certain
+        most[stage.name] += stage.calls
+    stages = [[stage_title(name), _between(fewest[name], calls)] for name, calls in most.items()]
     seats = [
         [seat.member, seat.model, seat.destination, str(seat.calls), dollars(seat.likely_cost)]
         for seat in plan.seats

@@ -19,7 +19,7 @@ Row = dict[str, str | float | None]
 # A spreadsheet would run these as formulas, or turn them into numbers, dates or truth values.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _VALUE = re.compile(r"(?=.*\d)[\d\s.,:/%$€£()eE+-]+|true|false", re.I | re.S)
-_NUMBER = re.compile(r"-?[\d,]+(\.\d+)?")
+_NUMBER = re.compile(r"-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?")
 _BYTE_ORDER_MARK = "\ufeff"  # Without it Excel does not read UTF-8.
 
 
@@ -36,7 +36,7 @@ def to_csv(run: Sequence[events.Event]) -> str:
     for row in rows:
         position = row.get("position")
         if start.question.kind == "number" and _NUMBER.fullmatch(str(position)):
-            row["position"] = float(str(position).replace(",", "") or 0)
+            row["position"] = float(str(position).replace(",", ""))
         row = {"run": start.run_id, "model": models.get(str(row.get("member"))), **row}
         writer.writerow({name: _as_text(cell) for name, cell in row.items()})
     return _BYTE_ORDER_MARK + out.getvalue()

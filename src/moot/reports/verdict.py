@@ -1,6 +1,7 @@
 """A verdict for a person: the answer first, then how the panel got there."""
 
 from collections import defaultdict
+from typing import NamedTuple
 
 from moot.core.cases import CAVEAT
 from moot.core.personas import IN_CHARACTER
@@ -36,8 +37,9 @@ def verdict_blocks(verdict: Verdict) -> list[Block]:
         *quote_blocks(verdict.quotes),
         *section("Minority report", minority),
         *section("Open objections", [f"{o.member}: {o.text}" for o in verdict.open_objections]),
-        *section("Failures", _failures(verdict)),
-        *_usage(verdict),
+        *section("Failures", failure_lines(verdict)),
+        Heading("Cost"),
+        *cost_blocks(verdict),
         *section("Notes", [notice for notice in verdict.notices if notice != CAVEAT]),
         *section("Next", next_steps(verdict)),
     ]
@@ -76,17 +78,28 @@ def _outcome(verdict: Verdict) -> list[Block]:
     return blocks
 
 
+class VoteRow(NamedTuple):
+    answer: str | None
+    """None stands for the seats that were asked and cast no vote."""
+    first: int
+    final: int
+
+
+def vote_rows(verdict: Verdict) -> list[VoteRow]:
+    first, final = verdict.first_vote, verdict.final_vote
+    rows = [VoteRow(each, first.get(each, 0), final.get(each, 0)) for each in final | first]
+    asked = verdict.seats - len(verdict.unasked)
+    missing = [max(0, asked - sum(vote.values())) for vote in (first, final)]
+    return [*rows, VoteRow(None, *missing)] if rows and any(missing) else rows
+
+
 def _votes(verdict: Verdict) -> list[Block]:
-    votes = (verdict.first_vote, verdict.final_vote)
-    if not any(votes):
+    rows = [
+        [row.answer or "(no vote)", str(row.first), str(row.final)] for row in vote_rows(verdict)
+    ]
+    if not rows:
         return []
-    answers = dict.fromkeys([*verdict.final_vote, *verdict.first_vote])
-    rows = [[answer, *(str(vote.get(answer, 0)) for vote in votes)] for answer in answers]
-    unasked = len(verdict.unasked)
-    missing = [verdict.seats - unasked - sum(vote.values()) for vote in votes]
-    if any(missing):
-        rows.append(["(no vote)", *map(str, missing)])
-    if unasked:
+    if unasked := len(verdict.unasked):
         rows.append(["(not asked)", str(unasked), str(unasked)])
     return [Heading("Votes"), Table(["Answer", "First, blind", "Final"], rows)]
 
@@ -127,7 +140,7 @@ def _note(journey: Journey) -> str:
     return "; ".join(notes)
 
 
-def _failures(verdict: Verdict) -> list[str]:
+def failure_lines(verdict: Verdict) -> list[str]:
     """One line for each distinct failure, however many members it struck."""
     struck = defaultdict(list)
     for failure in verdict.failures:
@@ -139,7 +152,7 @@ def _failures(verdict: Verdict) -> list[str]:
     ]
 
 
-def _usage(verdict: Verdict) -> list[Block]:
+def cost_blocks(verdict: Verdict) -> list[Block]:
     usage = verdict.usage
     rows = [
         [
@@ -159,7 +172,7 @@ def _usage(verdict: Verdict) -> list[Block]:
         f"cost {cost(usage)}.{stopped} {verdict.stop_detail if verdict.members else ''}{parent}"
     )
     table = Table(["Member", "Model", "Calls", "Tokens in", "Tokens out", "Cost"], rows)
-    return [Heading("Cost"), *([table] if rows else []), Paragraph(footer.strip(), "quiet")]
+    return [*([table] if rows else []), Paragraph(footer.strip(), "quiet")]
 
 
 def next_steps(verdict: Verdict) -> list[str]:

@@ -12,6 +12,7 @@ from starlette.responses import JSONResponse, Response
 
 from moot.core.base import storable
 from moot.core.errors import InputError, MootError
+from moot.reports.advice import without_flags
 from moot.server.limits import Busy, Conflict
 from moot.server.logs import log
 from moot.store.conversations import UnknownConversation
@@ -96,7 +97,8 @@ def refusal_for(error: Exception) -> Refusal:
         log.error("%s", error)  # It names a path on this machine.
         return Refusal(503, "The server can't use its journal. Its log says why.")
     status = next((status for kinds, status in _STATUSES if isinstance(error, kinds)), 503)
-    return Refusal(status, str(error), headers={"Retry-After": "5"} if status == 429 else None)
+    headers = {"Retry-After": "5"} if status == 429 else None
+    return Refusal(status, without_flags(str(error)), headers=headers)
 
 
 def problems(*statuses: int, shape: type[BaseModel] = Problem) -> dict[int | str, dict[str, Any]]:

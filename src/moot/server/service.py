@@ -18,6 +18,7 @@ from moot.core.verdict import Verdict
 from moot.engine.plan import Plan, make_plan
 from moot.engine.runner import Run
 from moot.inputs.documents import read_document
+from moot.reports.advice import without_flags
 from moot.server.admission import Background, admit
 from moot.server.auditing import Auditor
 from moot.server.carrier import Carrier
@@ -98,7 +99,8 @@ class Service:
 
     async def plan(self, request: Starting) -> Plan:
         admitted = await asyncio.to_thread(admit, self.desk, self.offer, request, Background())
-        return await make_plan(admitted.start, admitted.stages, self.desk.models, admitted.notices)
+        plan = await make_plan(admitted.start, admitted.stages, self.desk.models, admitted.notices)
+        return plan.model_copy(update={"notices": tuple(map(without_flags, plan.notices))})
 
     async def resume(self, run_id: str, request: Spending) -> Verdict:
         """Carry on with a run that was paused, cancelled, or cut short by its budget."""

@@ -78,7 +78,7 @@ def audited_novelty(audit: Audit) -> Novelty | None:
     bars = [Bar(t.turn, t.speaker, t.novelty, not t.new_points) for t in audit.turns]
     stalls = frozenset(signal.turn for signal in audit.signals if signal.kind == "stagnation")
     stop = audit.could_have_stopped
-    stops = {stop.turn: "Could have stopped"} if stop else {}
+    stops = {stop.turn: "Could have stopped"} if stop and stop.turn < len(bars) - 1 else {}
     return Novelty(bars, stalls, stops) if bars else None
 
 

@@ -6,6 +6,8 @@ from moot.core.cases import CAVEAT
 from moot.core.summaries import HEADLINE, confidence_sentence, outcome_sentence, summary
 from moot.core.verdict import Verdict
 from moot.core.voting import format_number
+from moot.reports.advice import without_flags
+from moot.reports.verdict import VoteRow, vote_rows
 
 STATUS_TITLES = {
     "running": "Running",
@@ -15,14 +17,6 @@ STATUS_TITLES = {
     "failed": "Failed",
     "cancelled": "Cancelled",
 }
-
-
-@dataclass(frozen=True)
-class VoteRow:
-    answer: str | None
-    """None stands for the seats that cast no vote."""
-    first: int
-    final: int
 
 
 @dataclass(frozen=True)
@@ -53,7 +47,7 @@ def outcome_of(verdict: Verdict) -> Outcome:
         confidence=confidence_sentence(verdict),
         write_up=_write_up(verdict).removeprefix(count).strip(),
         long_answer=_long_answer(verdict),
-        votes=[] if verdict.estimate else _votes(verdict),
+        votes=[] if verdict.estimate else vote_rows(verdict),
         moved=[
             journey.final.member
             for journey in verdict.members
@@ -62,7 +56,7 @@ def outcome_of(verdict: Verdict) -> Outcome:
         split=any(each.cause in ("split", "hung") for each in verdict.escalations)
         or bool(verdict.roundtable and len(verdict.final_vote) > 1),
         caveat=CAVEAT if CAVEAT in verdict.notices else "",
-        notices=[notice for notice in verdict.notices if notice != CAVEAT],
+        notices=[without_flags(notice) for notice in verdict.notices if notice != CAVEAT],
     )
 
 
@@ -85,11 +79,3 @@ def _write_up(verdict: Verdict) -> str:
     before, _, after = summary("\0", verdict.escalations, verdict.decision_options).partition("\0")
     text = verdict.summary.removesuffix(CAVEAT).rstrip().removeprefix(before).removesuffix(after)
     return text.removeprefix(HEADLINE).strip()
-
-
-def _votes(verdict: Verdict) -> list[VoteRow]:
-    first, final = verdict.first_vote, verdict.final_vote
-    rows = [VoteRow(each, first.get(each, 0), final.get(each, 0)) for each in final | first]
-    asked = verdict.seats - len(verdict.unasked)
-    missing = [max(0, asked - sum(vote.values())) for vote in (first, final)]
-    return [*rows, VoteRow(None, *missing)] if rows and any(missing) else rows

@@ -13,19 +13,22 @@ from moot.core.summaries import votes_in_words
 from moot.core.text import shorten
 from moot.core.voting import format_number
 from moot.reports import debate, wording
+from moot.reports.advice import without_flags
 from moot.reports.blocks import printable
 from moot.reports.html import argument_map
 from moot.reports.html.charts import Axis, axis_over
 from moot.reports.html.outcome import STATUS_TITLES, short_answer
 from moot.reports.html.prose import prose
-from moot.reports.jury import study_blocks
+from moot.reports.jury import form_table, study_blocks
 from moot.reports.room import TOPIC_TITLES, group_blocks
+from moot.reports.verdict import cost_blocks, failure_lines
 
 _STYLES = ("base", "parts", "verdict", "sections", "flow", "charts", "print")
 _FILTERS = (
     *(prose, shorten, format_number, answer_in_words, short_answer, study_blocks, group_blocks),
     *(votes_in_words, wording.cost, wording.counted, wording.dollars, wording.stage_title),
-    *(debate.checked, debate.consensus_sentence, debate.dissent_outcome),
+    *(debate.checked, debate.consensus_sentence, debate.dissent_outcome, debate.recommendation),
+    *(form_table, cost_blocks, failure_lines, without_flags),
 )
 
 

@@ -6,15 +6,12 @@ from functools import cached_property
 from moot.core.events import BallotCast, Event, StatementRead
 from moot.core.history import of_type, start_of, verdict_of
 from moot.core.room import Discussion
-from moot.reports.blocks import Block, Heading, Table
 from moot.reports.html.argument_map import ArgumentMap, map_arguments
 from moot.reports.html.charts import estimates_of, novelty_of
 from moot.reports.html.flow import Flow
 from moot.reports.html.members import Tab, tabs_of
 from moot.reports.html.outcome import outcome_of
 from moot.reports.html.stances import Step, steps_of
-from moot.reports.jury import jury_blocks
-from moot.reports.verdict import verdict_blocks
 
 _TOLD_BY_TABS = ("council", "delphi", "vote", "auto")
 
@@ -84,23 +81,3 @@ class RunView:
             "study",
             "interview",
         )
-
-    @property
-    def verdict_form(self) -> Table | None:
-        blocks = jury_blocks(self.verdict.jury) if self.verdict.jury else []
-        return next((block for block in blocks if isinstance(block, Table)), None)
-
-    def reported(self, title: str) -> list[Block]:
-        """One section of the plain report, without its heading."""
-        found: list[Block] = []
-        inside = False
-        for block in self._report:
-            if isinstance(block, Heading):
-                inside = block.text == title
-            elif inside:
-                found.append(block)
-        return found
-
-    @cached_property
-    def _report(self) -> list[Block]:
-        return verdict_blocks(self.verdict)

@@ -12,6 +12,7 @@ from moot.core.verdict import (
     Verdict,
     View,
 )
+from moot.reports.advice import without_flags
 
 _NEXT = {
     "running": "It goes on by itself. Call get_deliberation with this run_id to wait for it.",
@@ -45,5 +46,6 @@ class Report(Record):
 
 def report_of(verdict: Verdict) -> Report:
     shared = {name: value for name, value in verdict if name in Report.model_fields}
+    shared["notices"] = tuple(map(without_flags, verdict.notices))
     advice = _NEXT.get(verdict.status)
     return Report(**shared, next_step=advice and advice.format(run_id=verdict.run_id))

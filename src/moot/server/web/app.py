@@ -1,5 +1,6 @@
 """The pages' routes, and the checks and headers that they all share."""
 
+import mimetypes
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -31,6 +32,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
+_STATIC_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _FORM = ["GET", "POST"]
 
 
@@ -40,6 +42,9 @@ class Pages:
     def __init__(self, app: ASGIApp, service: Service, access: Access) -> None:
         self._api = app
         self._access = access
+        # Windows' registry may call a script plain text, which a browser then refuses to run.
+        for ending, media_type in _STATIC_TYPES.items():
+            mimetypes.add_type(media_type, ending)
         self._pages = Starlette(
             routes=[
                 Route("/", start.ask, methods=_FORM),

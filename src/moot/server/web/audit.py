@@ -22,5 +22,5 @@ async def audit(request: Request) -> Response:
             audits = await service.audit(name, data, typed.text("question") or None)
         except MootError as failure:
             error = failure
-    reports = [(audit_report(each), audited_novelty(each)) for each in audits]
+    reports = [(audit_report(each, whole=True), audited_novelty(each)) for each in audits]
     return page(request, "audit", error, typed=typed, reports=reports, limits=service.offer.limits)

@@ -20,18 +20,18 @@ from moot.reports.html.view import RunView
 from moot.server.routes.shared import event_stream, frame
 from moot.server.web.forms import Typed
 from moot.server.web.pages import service_of, templates
-from moot.server.web.progress import Progress
+from moot.server.web.progress import Progress, holdup_at
 from moot.store.store import UnknownRun
 
 
 class Screen:
     """What one reader's page shows."""
 
-    def __init__(self, seen: Sequence[Event]) -> None:
+    def __init__(self, seen: Sequence[Event], holdup: str = "") -> None:
         self._events = list(seen)
         self._start = start_of(seen)
         self._flow = Flow(self._start, seen)
-        self._progress = Progress(self._start, seen)
+        self._progress = Progress(self._start, seen, holdup)
 
     def afresh(self) -> str:
         """Replies under way are sent whole to each new connection, so clear what it had."""
@@ -67,7 +67,7 @@ async def updates(request: Request) -> Response:
     async def frames() -> AsyncIterator[bytes]:
         try:
             seen = (await service.events(run_id))[: max(1, int(after))]
-            screen = await asyncio.to_thread(Screen, seen)
+            screen = await asyncio.to_thread(Screen, seen, await holdup_at(service))
             yield frame(screen.afresh())
             async with service.follow(run_id, len(seen), text=True, through_pauses=True) as events:
                 async for event in events:

@@ -1,5 +1,6 @@
 """How far a run has got: its stage, its cost, and the replies that are not yet statements."""
 
+import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,11 @@ from moot.core.replies import prose_so_far
 from moot.core.verdict import Usage, total_usage
 from moot.engine.plan import stages_of
 from moot.protocols.registry import find_protocol
+from moot.server.service import Service
+
+_ALIVE_SECONDS = 30
+_QUEUED = "It begins as soon as a worker is free."
+_NO_WORKER = "No worker is running. The run waits until this server's operator starts one."
 
 
 @dataclass
@@ -23,7 +29,9 @@ class Draft:
 
 
 class Progress:
-    def __init__(self, start: events.RunStarted, so_far: Iterable[events.Event]) -> None:
+    def __init__(
+        self, start: events.RunStarted, so_far: Iterable[events.Event], holdup: str
+    ) -> None:
         self.stages = _planned(start)
         self.stage: events.StageStarted | None = None
         self.drafts: dict[str, Draft] = {}
@@ -32,6 +40,8 @@ class Progress:
         self._own = Usage()
         for event in so_far:
             self.add(event)
+        self.holdup = holdup if holdup == _NO_WORKER or not (self.stage or self.parts) else ""
+        """Why nothing is happening, until something does."""
 
     @property
     def usage(self) -> Usage:
@@ -67,8 +77,18 @@ class Progress:
                 self.parts[event.part] = event
             case _:
                 return False
-        self.download = None
+        self.download, self.holdup = None, ""
         return True
+
+
+async def holdup_at(service: Service) -> str:
+    """What keeps runs in this server's queue, if anything does."""
+    if not service.desk.runner.for_workers:
+        return ""
+    from moot.store.queue import backlog  # Only PostgreSQL has its dependencies.
+
+    now = await asyncio.to_thread(backlog, service.store, _ALIVE_SECONDS)
+    return _NO_WORKER if not now.workers else _QUEUED if now.waiting else ""
 
 
 def _planned(start: events.RunStarted) -> list[str]:

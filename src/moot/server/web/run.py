@@ -15,7 +15,7 @@ from moot.server.routes.runs import export_run
 from moot.server.service import Service
 from moot.server.web.forms import Typed, filled
 from moot.server.web.pages import go_to, page, service_of
-from moot.server.web.progress import Progress
+from moot.server.web.progress import Progress, holdup_at
 
 
 async def run_page(request: Request) -> Response:
@@ -28,10 +28,11 @@ async def run_page(request: Request) -> Response:
         except MootError as failure:
             error = failure
     events = await _events_shown(service, run_id)
+    holdup = await holdup_at(service)
 
     def render() -> Response:
         run = RunView(events, linked=True)
-        progress = None if run.verdict.finished else Progress(run.start, events)
+        progress = None if run.verdict.finished else Progress(run.start, events, holdup)
         return page(request, "run", error, run=run, progress=progress, typed=typed)
 
     return await asyncio.to_thread(render)

@@ -7,8 +7,9 @@ from pathlib import PurePath
 from starlette.requests import Request
 from starlette.responses import Response
 
+from moot.api.juries import DEFAULT_PAIRS
 from moot.core.errors import InputError, MootError
-from moot.inputs.cases import EXAMPLE
+from moot.inputs.cases import EXAMPLE, EXAMPLES
 from moot.inputs.text import decode
 from moot.reports.plan import plan_blocks
 from moot.server.menu import menu_of
@@ -30,7 +31,9 @@ async def ask(request: Request) -> Response:
 
 
 async def jury(request: Request) -> Response:
-    return await _start(request, await Typed.of(request), "jury", _case)
+    example = (EXAMPLES / "case.yaml").read_text("utf-8")
+    typed = await Typed.of(request)
+    return await _start(request, typed, "jury", _case, example=example, pairs=DEFAULT_PAIRS)
 
 
 async def _start(
@@ -109,4 +112,9 @@ def _case(typed: Typed) -> JuryRequest:
     fields = _seating(typed) | typed.texts("case", "format", "juries", "rule")
     if typed.text("source") != "own":
         fields["case"] = EXAMPLE
+    side, argument = typed.text("side"), typed.text("argument")
+    if side or argument:
+        if not (side and argument):
+            raise InputError("To compare arguments, give both the side and its other argument.")
+        fields["argument"] = {side: argument}
     return filled(JuryRequest, fields | {"without": typed.lines("without")})
