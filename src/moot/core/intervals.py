@@ -7,14 +7,13 @@ from statistics import fmean, stdev
 from moot.core.base import Record
 
 _Z = 1.959964
-_T_BY_DEGREES = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571}
 
 
 class Interval(Record):
     value: float
     low: float | None = None
     high: float | None = None
-    """The bounds are None where one observation can't give any."""
+    """The bounds are None where the observations can't give any."""
 
 
 def proportion(hits: float, trials: int) -> Interval:
@@ -42,13 +41,13 @@ def paired_scores(changes: Sequence[float]) -> Interval:
 
 
 def mean(values: Sequence[float], floor: float = -inf) -> Interval:
-    """Student's interval."""
+    """Student's interval. Values that are all alike give none, rather than one of no width."""
     centre, degrees = fmean(values), len(values) - 1
-    if not degrees:
+    if len(set(values)) == 1:
         return Interval(value=centre)
-    # Fisher's series, which is within 0.2% of the quantile past the end of the table.
-    t = _T_BY_DEGREES.get(degrees, _Z + 2.372 / degrees + 2.823 / degrees**2 + 2.556 / degrees**3)
-    margin = t * stdev(values) / sqrt(len(values))
+    from scipy.special import stdtrit  # Slow to import, and only a study needs it.
+
+    margin = float(stdtrit(degrees, 0.975)) * stdev(values) / sqrt(len(values))
     return _rounded(centre, max(floor, centre - margin), centre + margin)
 
 

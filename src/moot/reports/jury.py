@@ -145,7 +145,7 @@ def _difference(each: Difference) -> list[str]:
 
 def _interval(interval: Interval, shown: Callable[[float], str]) -> list[str]:
     if interval.low is None or interval.high is None:
-        return [shown(interval.value), "too few to say"]
+        return [shown(interval.value), "too few or too alike to say"]
     return [shown(interval.value), f"{shown(interval.low)} to {shown(interval.high)}"]
 
 
