@@ -2,12 +2,16 @@
 
 import json
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
 
+from moot.evaluation.conclusions import _times
 from tests.commands import seats
 from tests.evaluation.panels import invented, written
+from tests.inputs.samples import docx
 
 
 def recorded(*votes, gold="A"):
@@ -81,6 +85,14 @@ def test_the_report_keeps_names_as_text_and_loads_nothing(cli):
         ("eval rows.jsonl --protocol jury", "Unknown protocol"),
         ("eval rows.jsonl --out nowhere/report.html", "can't be written"),
         ("calibrate rows.jsonl --out rows.jsonl", "would overwrite"),
+        ("calibrate rows.jsonl --out other.jsonl", "overwrite other.jsonl, which is not a calib"),
+        ("eval rows.jsonl --calibration other.jsonl", "QUESTIONS --out FILE"),
+        ("eval rows.jsonl --calibration notes.docx", "not a calibration"),
+        ("eval notes.docx", "as a sheet named .csv or .xlsx"),
+        ("jury notes.docx", "must be YAML, TOML or JSON"),
+        ("audit notes.docx", "Save the transcript as plain text"),
+        ("eval rows.jsonl other.jsonl", "'other.jsonl' is left over"),
+        ("ask Which one? --motion", "Put quotation marks"),
         ("calibrate rows.jsonl --out d.json --limit 5", "Too few rows"),
         ("ask Which? --option a --option b --calibration c.json", "for another panel"),
         ("ask Which? --option a --option b --max-error 0.1", "needs --calibration"),
@@ -93,6 +105,7 @@ def test_refusals(cli, command, told):
     written(invented(12), "other.jsonl")
     cli("calibrate", written(recorded(*["AAA"] * 12)), "--out", "c.json")
     Path("newer.json").write_text(json.dumps({"format": "moot-calibration", "version": 2}))
+    Path("notes.docx").write_bytes(docx(""))
     result = cli(*command.split())
     assert (result.code, result.out) == (2, "") and told in result.err
 
@@ -118,3 +131,26 @@ def test_a_live_evaluation_shows_its_progress_apart_from_its_result(cli, voters)
     )
     assert [method["calls"] for method in result.json["methods"]] == [1, 1, 2, 2, 2, 2]
     assert "2 of 2 questions, 4 calls" in result.err
+    for command, told in {
+        "resume last": "run the same `moot eval`",
+        "resume last --retry-failed": "run the same `moot eval`",
+        "stability last": "moot runs",
+    }.items():
+        refused = cli(*command.split())
+        assert refused.code == 2 and told in refused.err
+
+
+@pytest.mark.parametrize(("count", "alike"), [(30, False), (60, False), (60, True)])
+def test_the_order_of_rows_and_of_their_answers_has_no_say(cli, count, alike):
+    rows = [row | ({"question": "Which is true?"} if alike else {}) for row in invented(count)]
+    turned = [row | {"answers": dict(reversed(row["answers"].items()))} for row in rows]
+    Random(0).shuffle(turned)
+
+    first, second = (cli("eval", written(each), "--json").json for each in (rows, turned))
+
+    assert {row["id"]: row for row in first["rows"]} == {row["id"]: row for row in second["rows"]}
+
+
+def test_a_large_multiple_is_written_out():
+    best, panel = (SimpleNamespace(cost=cost, calls=1) for cost in (0.001, 0.12))
+    assert _times(panel, best) == "120 times the cost"

@@ -248,6 +248,8 @@ def test_the_command(cli, voters):
         cli("stability", run, "--seeds", 2).out
     )
     assert cli("stability", run, "--seeds", 2, "--json").json["seeds"]["held"] == 2
+    assert cli("stability", "last", "--seeds", 2, "--dry-run", "--json").json["calls"] == 0
+    assert cli("replay", "last", "--json").json["run_id"] == run
     for flags, words in {
         "--budget 1": "Add: --seeds",
         "--seeds 0": "from 1 to 100",

@@ -12,6 +12,7 @@ from moot.api.options import Options, changed, models_given, prepare
 from moot.api.retries import prepare_retry
 from moot.core.calls import Model
 from moot.core.errors import InputError, unknown
+from moot.core.evaluations import EVALUATION
 from moot.core.events import (
     Demand,
     Event,
@@ -111,6 +112,7 @@ class Desk:
         for name in settings.keys() - set(RESUME_SETTINGS):
             raise unknown("setting for a resumed run", name, RESUME_SETTINGS)
         events = await self.events(run)
+        _refuse_evaluation(events)
         if whole := start_of(events).part_of:
             raise InputError(f"That run is a part of run {whole}. Resume that one.")
         before, verdict = settings_of(events), verdict_of(events)
@@ -129,6 +131,7 @@ class Desk:
         listener: Listener | None = None,
     ) -> Run:
         events = await self.events(run)
+        _refuse_evaluation(events)
         start = prepare_retry(events, swap, settings)
         forked = await self.runner.start(start, listener=listener)
         # The person has had their say in the pauses, and is not asked again.
@@ -204,3 +207,12 @@ class Desk:
         if options.get("documents"):
             return await asyncio.to_thread(prepare, question, options, self.config, earlier)
         return prepare(question, options, self.config, earlier)
+
+
+def _refuse_evaluation(events: Sequence[Event]) -> None:
+    """Its run stores answers, and not the file that says which questions are left."""
+    if settings_of(events).protocol == EVALUATION:
+        raise InputError(
+            "That run holds an evaluation's answers. To go on, run the same `moot eval` or "
+            "`moot calibrate` command again, with --retry-failed to ask where a member failed."
+        )

@@ -19,13 +19,12 @@ from moot.api.polling import Poll, Watch
 from moot.api.sittings import blind_vote
 from moot.core.calibration import Calibration
 from moot.core.errors import InputError, unknown
-from moot.core.evaluations import Evaluation
+from moot.core.evaluations import EVALUATION, Evaluation
 from moot.core.events import RunStarted
 from moot.core.labelled import Labelled
-from moot.engine.plan import Plan, make_plan, stages_of
+from moot.engine.plan import Plan, make_plan, repeated, stages_of
 from moot.evaluation.answers import Gathered, replayed
 from moot.evaluation.comparison import compare, rules_by_category
-from moot.evaluation.planning import plan_for_rows
 from moot.inputs.calibrations import model_name, seated
 from moot.inputs.labelled import read_labelled, recorded_models
 from moot.inputs.seating import settle_settings
@@ -98,12 +97,14 @@ class Bench:
         """For the rows that have not been answered yet."""
         calibration = self._calibration() if self._options.get("calibration") else None
         if self._recorded:
-            return plan_for_rows([], 0, ["The answers are recorded, so no model is called."])
+            return repeated(EVALUATION, [], 0, ["The answers are recorded, so no model is called."])
         starts = self._starts(calibration)
         left = len(await self._poll(starts).waiting(self.rows))
-        note = f"That is for the {left:,} of {len(self.rows):,} rows that are still to be asked."
-        cap = starts[0].settings.max_calls
-        return plan_for_rows(await self._plans(starts), left, [note], cap)
+        plans = await self._plans(starts)
+        notes = [f"That is for the {left:,} of {len(self.rows):,} rows that are still to be asked."]
+        if (cap := starts[0].settings.max_calls) and cap < left * sum(p.calls for p in plans):
+            notes.append(f"The cap of {cap:,} calls may leave rows out.")
+        return repeated(EVALUATION, plans, left, notes)
 
     def _calibration(self) -> Calibration | None:
         settings, calibration = settle_settings(self._layers), calibration_in(self._layers)
@@ -123,7 +124,7 @@ class Bench:
         if not self._recorded:
             starts = self._starts(calibration)
             return await self._poll(starts).gather(
-                self.rows, plan_for_rows(await self._plans(starts), 1, [])
+                self.rows, repeated(EVALUATION, await self._plans(starts), 1)
             )
         gathered = replayed(self.rows)
         if self._options.keys() & set(_WHO_SITS):

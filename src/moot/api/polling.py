@@ -1,6 +1,5 @@
 """Puts labelled questions to a live panel: once blind, and then under each chosen protocol."""
 
-import asyncio
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from moot.core.events import RunStarted
 from moot.core.labelled import Labelled
 from moot.core.question import Question
 from moot.core.verdict import Usage
+from moot.engine.abreast import abreast, runs_at_once
 from moot.engine.plan import Plan
 from moot.engine.seats import notices as seat_notices
 from moot.evaluation.answers import Answered, Deliberated, Gathered
@@ -72,8 +72,7 @@ class Poll:
         for start in self._protocols.values():  # A chair that can't sit is found out now.
             seats |= await self._desk.runner.seat(start.panel, start.settings)
         waiting = await self.waiting(rows)
-        # The embedded model takes one call at a time.
-        at_once = 1 if all(seat.small for seat in seats.values()) else blind.settings.parts_at_once
+        at_once = runs_at_once(seats, blind.settings)
         await self._sittings.open()
         try:
             self._report()
@@ -115,12 +114,7 @@ class Poll:
                 await self._ask(queue.popleft())
                 self._report()
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for place in range(at_once):
-                    group.create_task(work(place))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await abreast(work, at_once)
 
     async def _ask(self, question: Question) -> None:
         held: list[Sitting] = []

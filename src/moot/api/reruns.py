@@ -1,6 +1,5 @@
 """Puts a finished run's question to the same panel again, under other seeds."""
 
-import asyncio
 import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,9 +11,10 @@ from moot.core.errors import InputError
 from moot.core.events import CallFinished, Event, RunFinished, RunStarted
 from moot.core.history import of_type, settings_of, start_of, verdict_of
 from moot.core.verdict import Verdict
-from moot.engine.plan import Plan
+from moot.engine.abreast import abreast, runs_at_once
+from moot.engine.plan import Plan, repeated
 from moot.evaluation.replay_record import panels_verdict
-from moot.evaluation.stability import Reruns, compare_reruns
+from moot.evaluation.stability import CUT_SHORT, Reruns, compare_reruns
 
 MAX_SEEDS = 100
 
@@ -39,7 +39,7 @@ class Rerunner:
             raise InputError(f"--seeds must be from 1 to {MAX_SEEDS}.")
         if self._first.protocol == "debate" and self._settings.mode != "autonomous":
             raise InputError("A person had a part in this debate, so it can't be run again alike.")
-        if self._first.stop_reason in ("budget", "lost_seats", "incomplete"):
+        if self._first.stop_reason in CUT_SHORT:
             run = self._first.run_id
             more = "--budget USD" if self._first.stop_reason == "budget" else "--retry-failed"
             raise InputError(f"Run {run} was cut short. Finish it first: moot resume {run} {more}")
@@ -53,48 +53,29 @@ class Rerunner:
         """For the reruns that have not finished yet."""
         left = len(await self._unfinished())
         one = await self._desk.plan_start(self._start_for(0, {}), ())
-        notices = [f"This is for {left} of {len(self._done)} reruns.", *one.notices]
-        cost = None if one.likely_cost is None else one.likely_cost * left
-        if one.calls * left > (self._max_calls or one.calls * left) or (
-            self._budget is not None and (cost or 0) > self._budget
+        notices = [f"This is for {left} of {len(self._done)} reruns."]
+        if (self._max_calls is not None and one.calls * left > self._max_calls) or (
+            self._budget is not None and (one.likely_cost or 0) * left > self._budget
         ):
             notices.append("The limit may leave no room for some of them.")
-        seats = [
-            {
-                "calls": seat.calls * left,
-                "likely_cost": seat.likely_cost and seat.likely_cost * left,
-            }
-            for seat in one.seats
-        ]
-        return Plan(
-            protocol=one.protocol,
-            calls=one.calls * left,
-            fewest_calls=one.fewest_calls * left,
-            likely_cost=cost,
-            stages=tuple(s.model_copy(update={"calls": s.calls * left}) for s in one.stages),
-            seats=tuple(s.model_copy(update=n) for s, n in zip(one.seats, seats, strict=True)),
-            notices=tuple(notices),
-        )
+        return repeated(one.protocol, [one], left, notices)
 
     async def run(self, on_done: Callable[[int, Verdict], None] = lambda *_: None) -> Reruns:
-        waiting = iter(await self._unfinished())
+        unfinished = await self._unfinished()
+        waiting, at_once = iter(unfinished), 1
         # Under a limit they go one by one, so that each knows what the others left.
-        limited = (self._budget, self._max_calls) != (None, None)
-        small = any(m.model.partition(":")[0] == "local" for m in self._start.panel.members)
+        if unfinished and (self._budget, self._max_calls) == (None, None):
+            seats = await self._desk.runner.seat(self._start.panel, self._settings)
+            at_once = runs_at_once(seats, self._settings)
 
-        async def work() -> None:
+        async def work(_: int) -> None:
             for seed in waiting:
                 if (limits := self._room(seed)) is not None:
                     verdict = await self._carry_out(seed, limits)
                     self._note(seed, await self._desk.events(verdict.run_id))
                     on_done(seed, verdict)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(1 if limited or small else self._settings.parts_at_once):
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await abreast(work, at_once)
         return compare_reruns(self._first, self._settings, self._done)
 
     async def _unfinished(self) -> list[int]:
@@ -149,4 +130,18 @@ class Rerunner:
         )
 
     def _id(self, seed: int) -> str:
-        return hashlib.sha256(f"{self._first.run_id} seed {seed}".encode()).hexdigest()[:12]
+        return _rerun_id(self._first.run_id, seed)
+
+
+async def run_under_review(desk: Desk, run: str) -> list[Event]:
+    """Reruns are newer than the run that they test, but "last" still means that run."""
+    events = await desk.events(run)
+    start = start_of(events)
+    if run == "last" and start.run_id == _rerun_id(start.follows, start.settings.seed):
+        with suppress(InputError):  # It has been deleted.
+            return await desk.events(str(start.follows))
+    return events
+
+
+def _rerun_id(run: str | None, seed: int | None) -> str:
+    return hashlib.sha256(f"{run} seed {seed}".encode()).hexdigest()[:12]

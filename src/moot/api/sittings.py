@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from moot.api.desk import RESUME_SETTINGS, Desk
+from moot.core.evaluations import EVALUATION
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
 from moot.core.history import of_type, verdict_of
 from moot.core.panel import Panel
@@ -15,7 +16,7 @@ from moot.core.question import Question
 from moot.core.settings import Settings
 from moot.core.verdict import Usage, Verdict, total_usage
 from moot.engine.budget import Budget, spent_on
-from moot.engine.parts import told_of
+from moot.engine.parts import reports_of, told_of
 from moot.store.journal import Listener
 
 _LIMITS = (*RESUME_SETTINGS, "parts_at_once")
@@ -75,7 +76,7 @@ class Sittings:
         self._whole = RunStarted(
             question=Question(text=f"Labelled questions put to {models}"),
             panel=blind.panel,
-            settings=blind.settings.model_copy(update={"protocol": "evaluation"}),
+            settings=blind.settings.model_copy(update={"protocol": EVALUATION}),
             moot_version=blind.moot_version,
         )
         self.run_id = run_id_for(self._whole)[:12]
@@ -98,7 +99,7 @@ class Sittings:
         """Tell the whole what its parts have used."""
         runner = self._desk.runner
         events = await asyncio.to_thread(self._desk.store.events, self.run_id)
-        told = {report.part: report.usage for report in of_type(PartReported, events)}
+        told = {part: report.usage for part, report in reports_of(events).items()}
         verdicts = [each.verdict for each in self._stored.values() if each]
         if news := [v for v in verdicts if told.get(v.run_id) != v.usage]:
             numbers = {part: n for n, part in enumerate(told | {v.run_id: 0 for v in news}, 1)}

@@ -28,7 +28,9 @@ commands = typer.Typer()
 def ask(
     output_flags: OutputFlags,
     panel_flags: PanelFlags,
-    question: Annotated[str, typer.Argument(help='What to decide. "-" reads standard input.')],
+    question: Annotated[
+        str, typer.Argument(metavar="QUESTION", help='What to decide. "-" reads standard input.')
+    ],
     option: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="One for each choice.")
     ] = None,
@@ -124,7 +126,9 @@ def resume(
 def say(
     output_flags: OutputFlags,
     run: RunId,
-    text: Annotated[str, typer.Argument(help="Your words. @Name addresses one member.")] = "",
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="Your words. @Name addresses one member.")
+    ] = "",
     steelman: Annotated[
         bool, typer.Option("--steelman", help="Demand the other side's best case.")
     ] = False,

@@ -15,7 +15,10 @@ commands = typer.Typer()
 def audit(
     panel_flags: PanelFlags,
     file: Annotated[
-        Path, typer.Argument(help='JSON Lines, a message list, a CSV, or "Name: text" lines.')
+        Path,
+        typer.Argument(
+            metavar="FILE", help='JSON Lines, a message list, a CSV, or "Name: text" lines.'
+        ),
     ],
     question: Annotated[
         str | None, typer.Option(metavar="TEXT", help="For a file that carries none.")

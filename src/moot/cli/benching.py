@@ -15,6 +15,7 @@ from moot.cli.session import INTERRUPTED, call, report
 from moot.core.errors import InputError
 from moot.core.events import DownloadProgress, Event, Passing
 from moot.core.verdict import Usage
+from moot.inputs.calibrations import read_calibration
 from moot.reports.blocks import printable
 from moot.reports.plan import plan_blocks
 from moot.reports.wording import cost, counted
@@ -64,7 +65,7 @@ def work_on(
     try:
         return call(lambda desk: work(Bench(desk, file, options, watch)))
     except KeyboardInterrupt:
-        warn("\nInterrupted. Run the same command to go on: no answer is paid for twice.")
+        warn("\nInterrupted. Run the same command to go on: no stored answer is paid for twice.")
         raise typer.Exit(INTERRUPTED) from None
     finally:
         if not bar.live.disable:
@@ -88,6 +89,18 @@ def check_out(out: Path | None, *inputs: str | Path | None) -> None:
         raise InputError(f"--out would overwrite {out}, which is being read. Choose another name.")
     if out.is_dir() or not out.parent.is_dir():
         raise InputError(f"{out} can't be written. Name a file in a folder that exists.")
+
+
+def check_calibration_out(out: Path) -> None:
+    """The questions and --out are easily swapped, and labelled questions are dear."""
+    if out.suffix.lower() != ".json" and out.is_file() and out.stat().st_size:
+        try:
+            read_calibration(out)
+        except InputError:
+            raise InputError(
+                f"--out would overwrite {out}, which is not a calibration. "
+                "Choose another name, such as calibration.json."
+            ) from None
 
 
 def write_out(out: Path, text: str) -> None:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 Questions = Annotated[
-    Path, typer.Argument(help="Questions with gold answers: JSON Lines, CSV or XLSX.")
+    Path,
+    typer.Argument(metavar="FILE", help="Questions with gold answers: JSON Lines, CSV or XLSX."),
 ]
 Limit = Annotated[int | None, typer.Option(metavar="N", help="Only the first N rows.")]
 RetryFailed = Annotated[
@@ -78,13 +79,21 @@ def calibrate(
     quiet: Quiet = False,
 ) -> None:
     """Learn each member's weight, and a confidence, from labelled questions."""
-    from moot.cli.benching import check_out, show_plan, warn, work_on, write_out
+    from moot.cli.benching import (
+        check_calibration_out,
+        check_out,
+        show_plan,
+        warn,
+        work_on,
+        write_out,
+    )
     from moot.cli.session import report
-    from moot.core.bounds import threshold_for
+    from moot.core.bounds import certified, threshold_for
     from moot.reports.evaluation import calibration_blocks
 
     options = cast("EvalOptions", panel_flags.options(limit=limit, retry_failed=retry_failed))
     check_out(out, file)
+    check_calibration_out(out)
     if dry_run:
         return show_plan(file, options, as_json)
     found = work_on(file, options, lambda bench: bench.calibrate(), quiet)
@@ -95,8 +104,7 @@ def calibrate(
     report(
         learned, calibration_blocks(learned, str(out), gathered.spent, gathered.notices), as_json
     )
-    if panel_flags.max_error is not None:
-        threshold_for(
-            learned.category_levels or learned.levels, learned.rows, panel_flags.max_error
-        )
+    bound = panel_flags.max_error
+    if bound is not None and not certified(learned.category_levels, bound):
+        threshold_for(learned.levels, learned.rows, bound)  # Says why, if it can't be held.
     return None

@@ -124,8 +124,8 @@ def roundtable(
 @commands.command()
 def question(
     run: RunId,
-    name: Annotated[str, typer.Argument(help="The persona or juror.")],
-    text: Annotated[str, typer.Argument(help="Your question.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The persona or juror.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Your question.")],
     jury: Annotated[
         int | None, typer.Option(metavar="N", help="In a study, the jury that they sat on.")
     ] = None,
@@ -142,7 +142,9 @@ def question(
 
 @commands.command()
 def personas(
-    file: Annotated[str | None, typer.Argument(help="A file of your own, to check.")] = None,
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="A file of your own, to check.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the built-in personas. It shows the fields that a quota can name."""

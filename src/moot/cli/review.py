@@ -29,7 +29,7 @@ def stability(
 ) -> None:
     """Check whether a verdict survives leaving out any one member. Only --seeds costs calls."""
     from moot.api.desk import Desk
-    from moot.api.reruns import Rerunner
+    from moot.api.reruns import Rerunner, run_under_review
     from moot.cli.session import INTERRUPTED, call, report
     from moot.core.verdict import Verdict
     from moot.evaluation.stability import leave_one_out
@@ -38,7 +38,7 @@ def stability(
 
     if seeds is None and (dry_run or (budget, max_calls) != (None, None)):
         raise InputError("--budget, --max-calls and --dry-run apply to reruns. Add: --seeds N")
-    events = call(lambda desk: desk.events(run))
+    events = call(lambda desk: run_under_review(desk, run))
     found = call(lambda _: leave_one_out(events))
 
     def rerunner(desk: Desk) -> Rerunner:
@@ -75,11 +75,12 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Show where other thresholds would have stopped a run. It calls no model."""
+    from moot.api.reruns import run_under_review
     from moot.cli.session import call, report
     from moot.evaluation.replay import replay
     from moot.reports.replay import replay_blocks
 
     changes = pairs(settings, "--set NAME=VALUE")
-    events = call(lambda desk: desk.events(run))
+    events = call(lambda desk: run_under_review(desk, run))
     found = call(lambda _: replay(events, changes))
     report(found, replay_blocks(found), as_json)

@@ -83,7 +83,10 @@ def mcp(panel_flags: PanelFlags, limit: LimitFlags = None) -> None:
 
 @commands.command("import")
 def import_(
-    path: Annotated[Path, typer.Argument(help="llm-council's folder, or one conversation's file.")],
+    path: Annotated[
+        Path,
+        typer.Argument(metavar="PATH", help="llm-council's folder, or one conversation's file."),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Bring in llm-council's stored conversations. Importing twice adds nothing."""

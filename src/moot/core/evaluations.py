@@ -6,6 +6,8 @@ from moot.core.base import Record, Text
 from moot.core.intervals import Interval
 from moot.core.verdict import ConfidenceKind, Usage
 
+EVALUATION = "evaluation"
+"""The protocol of the run that holds a panel's answers to labelled questions."""
 VOTE, ADAPTIVE = "plain vote", "adaptive vote"
 
 

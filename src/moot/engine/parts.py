@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
 from moot.core.history import of_type, start_of, verdict_of
 from moot.core.verdict import Usage, Verdict
+from moot.engine.abreast import abreast
 from moot.engine.budget import Budget, Spent, spent_on
 from moot.store.journal import Journal
 
@@ -108,16 +109,11 @@ class Parts:
         sent = self._elsewhere and not (self._budget.limited and len(numbers) == 1)
         share = self._budget.share(len(numbers)) if sent else None
 
-        async def work() -> None:
+        async def work(_: int) -> None:
             for number in queue:
                 await self._run_one(number, share)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in numbers[: self._at_once]:
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await abreast(work, min(len(numbers), self._at_once))
 
     async def _run_one(self, number: int, share: Spent | None = None) -> None:
         """With a `share` of the budget it goes elsewhere."""

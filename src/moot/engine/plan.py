@@ -1,6 +1,7 @@
 """What a run would call and cost, worked out without calling anything."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -87,6 +88,40 @@ async def make_plan(
         raise InputError(f"The protocol {start.settings.protocol} does not declare its calls.")
     seats = await take_seats(start.panel, start.settings, models)
     return _priced(start, stages, seats, [*notes, *seat_notices(seats, start.settings)])
+
+
+def repeated(protocol: str, plans: Sequence[Plan], times: int, notices: Sequence[str] = ()) -> Plan:
+    """The plan for carrying out each of these so many times."""
+    seats: defaultdict[tuple[str, str], list[PlannedSeat]] = defaultdict(list)
+    for seat in (seat for plan in plans for seat in plan.seats):
+        seats[seat.member, seat.model].append(seat)
+    notices = [*notices, *(notice for plan in plans for notice in plan.notices)]
+
+    def total(costs: Iterable[float | None]) -> float | None:
+        listed = list(costs)
+        return None if None in listed else times * sum(cost or 0 for cost in listed)
+
+    return Plan(
+        protocol=protocol,
+        calls=times * sum(plan.calls for plan in plans),
+        fewest_calls=times * sum(plan.fewest_calls for plan in plans),
+        likely_cost=total(plan.likely_cost for plan in plans),
+        stages=tuple(
+            stage.model_copy(update={"calls": times * stage.calls})
+            for plan in plans
+            for stage in plan.stages
+        ),
+        seats=tuple(
+            alike[0].model_copy(
+                update={
+                    "calls": times * sum(seat.calls for seat in alike),
+                    "likely_cost": total(seat.likely_cost for seat in alike),
+                }
+            )
+            for alike in seats.values()
+        ),
+        notices=tuple(dict.fromkeys(notices)),
+    )
 
 
 def _priced(

@@ -67,8 +67,8 @@ def learn(answered: Sequence[Answered], models: Sequence[str]) -> Calibration:
 def folds(answered: Sequence[Answered]) -> Iterator[tuple[list[Answered], list[Answered]]]:
     """Rows to learn on, and the others. The file's order has no say, and repeats stay together."""
     prints = [each.row.fingerprint for each in answered]
-    keys: Sequence[object] = prints if len(set(prints)) >= FEWEST_ROWS else range(len(prints))
-    fold_of = {key: n % FOLDS for n, key in enumerate(sorted(set(keys), key=str))}
+    keys = prints if len(set(prints)) >= FEWEST_ROWS else [str(each.row.id) for each in answered]
+    fold_of = {key: n % FOLDS for n, key in enumerate(sorted(set(keys)))}
     for fold in range(FOLDS):
         parts: tuple[list[Answered], list[Answered]] = ([], [])
         for each, key in zip(answered, keys, strict=True):

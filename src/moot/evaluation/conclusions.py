@@ -40,8 +40,10 @@ def _buy(best: Method, panels: Sequence[Method]) -> str:
 
 def _times(method: Method, best: Method) -> str:
     if method.cost is not None and best.cost:
-        return f"{method.cost / best.cost:.2g} times the cost"
-    return f"{method.calls / best.calls:.2g} times the calls"
+        ratio, of = method.cost / best.cost, "cost"
+    else:
+        ratio, of = method.calls / best.calls, "calls"
+    return f"{ratio:{',.0f' if ratio >= 10 else '.2g'}} times the {of}"
 
 
 def _versus(difference: Interval, other: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from moot.core.errors import InputError
+from moot.core.evaluations import EVALUATION
 from moot.core.events import (
     CallFinished,
     Event,
@@ -108,6 +109,11 @@ def panels_verdict(events: Sequence[Event]) -> Verdict:
     if now.protocol == "interview":
         raise InputError(
             f"Run {now.run_id} is an interview with one person. Name the talk itself: {now.parent}"
+        )
+    if now.protocol == EVALUATION:
+        raise InputError(
+            f"Run {now.run_id} holds an evaluation's answers, and has no one verdict. "
+            "Name another run. To list them: moot runs"
         )
     if not now.members:
         raise InputError(f"Run {now.run_id} ({now.protocol}) holds no members' answers to count.")

@@ -14,7 +14,7 @@ STILL_HEARD = (
     "Only the count is redone. Wherever members read or heard each other, "
     "the rest had still heard the member who is left out."
 )
-_CUT_SHORT = ("budget", "lost_seats", "incomplete")
+CUT_SHORT = ("budget", "lost_seats", "incomplete")
 
 
 class LeftOut(Record):
@@ -137,7 +137,7 @@ def _compared(first: Verdict, settings: Settings, seed: int, rerun: Verdict | No
 
 def _fault(first: Verdict, rerun: Verdict) -> str | None:
     """A lost vote rules a rerun out whichever way it went, or the rate would lean to "held"."""
-    if rerun.status not in ("decided", "needs_human") or rerun.stop_reason in _CUT_SHORT:
+    if rerun.status not in ("decided", "needs_human") or rerun.stop_reason in CUT_SHORT:
         lost = [each.text for each in rerun.escalations if each.cause == "lost_seats"]
         return rerun.stop_detail or " ".join(lost) or f"It is {rerun.status}."
     if missing := _lost_votes(rerun) - _lost_votes(first):

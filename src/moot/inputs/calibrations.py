@@ -7,16 +7,17 @@ from pathlib import Path
 from moot.core.calibration import Calibration
 from moot.core.errors import InputError
 from moot.inputs.structured import parse_data, validated
-from moot.inputs.text import read_text
+from moot.inputs.text import decode, read_bytes
 from moot.models.specs import LOCAL, parse_spec
 
 
 def read_calibration(path: str | Path) -> Calibration:
     """It is JSON, whatever it is named."""
-    text, data = read_text(path), None
+    content, data = read_bytes(path), None
     with suppress(InputError):
-        data = parse_data(text, "calibration.json")
-    again = f"Make one with: moot calibrate QUESTIONS --out {Path(path).name}"
+        data = parse_data(decode(content, str(path)), "calibration.json")
+    # Not by its own name: it may be the user's questions, which that command would overwrite.
+    again = "Make one with: moot calibrate QUESTIONS --out FILE"
     if not isinstance(data, dict) or data.get("format") != "moot-calibration":
         raise InputError(f"{path} is not a calibration, or is damaged. {again}")
     if data.get("version") != 1:

@@ -19,7 +19,7 @@ from moot.inputs.gold import Form, Gold, find_gold
 from moot.inputs.json_data import json_values
 from moot.inputs.numbers import read_number
 from moot.inputs.tables import TABLE_FORMATS, Row, Table, column_name, read_table
-from moot.inputs.text import read_text, unfenced
+from moot.inputs.text import NotTextError, decode, read_bytes, unfenced
 from moot.inputs.validation import validated
 
 MAX_PROBLEMS_SHOWN = 50
@@ -83,7 +83,8 @@ def read_labelled(path: str | Path) -> list[Labelled]:
 
 
 def recorded_models(rows: Sequence[Labelled]) -> list[str]:
-    return list(dict.fromkeys(model for row in rows for model in row.recorded or ()))
+    """By name, since the order of an object's keys, or of the rows, must not say who is asked."""
+    return sorted({model for row in rows for model in row.recorded or ()})
 
 
 def _placed(where: str, error: InputError) -> str:
@@ -172,13 +173,27 @@ def _from_cells(table: Table, row: Row, columns: Sequence[str]) -> _Draft:
 
 
 def _json(path: str | Path) -> Iterator[tuple[str, Callable[[], _Draft]]]:
-    for line, value in json_values(unfenced(read_text(path)), str(path)):
+    for line, value in _json_values(path):
         where = f"{path}, line {line}"
         if isinstance(value, list):
             for number, item in enumerate(value, 1):
                 yield f"{path}, row {number}", partial(_from_json, item, f"{path}, row {number}")
         else:
             yield where, partial(_from_json, value, where)
+
+
+def _json_values(path: str | Path) -> Iterator[tuple[int, Any]]:
+    """A file under any name may hold JSON. If it doesn't, it is more likely the wrong file."""
+    data = read_bytes(path)
+    try:
+        yield from json_values(unfenced(decode(data, str(path))), str(path))
+    except InputError as error:
+        if Path(path).suffix.lower() in ("", ".json", ".jsonl", ".ndjson"):
+            raise
+        cause = f"{path} is not text." if isinstance(error, NotTextError) else error
+        raise InputError(
+            f"{cause} Give labelled questions as JSON Lines, or as a sheet named .csv or .xlsx."
+        ) from None
 
 
 def _from_json(value: Any, where: str) -> _Draft:

@@ -9,7 +9,7 @@ from typing import Any
 from moot.core.errors import InputError
 from moot.inputs.json_data import json_values
 from moot.inputs.syntax import BACKSLASH, MAX_DEPTH, TOO_DEEP, depth, likely_cause
-from moot.inputs.text import MEGABYTE, check_size, read_text, unfenced
+from moot.inputs.text import MEGABYTE, NotTextError, check_size, read_text, unfenced
 from moot.inputs.validation import validated
 
 __all__ = ["DATA_FORMATS", "parse_data", "read_data", "validated"]
@@ -27,15 +27,17 @@ _DEEP_KEY = re.compile(
 
 def read_data(path: str | Path) -> Any:
     """The data in a .yaml, .yml, .toml or .json file. An empty YAML or TOML file gives {}."""
-    return parse_data(read_text(path), str(path))
+    try:
+        return parse_data(read_text(path), str(path))
+    except NotTextError:
+        _format_of(str(path))  # For a Word file, say, its kind is the fault and not its encoding.
+        raise
 
 
 def parse_data(text: str, name: str) -> Any:
     """Like `read_data`, for text in the format that `name` ends in."""
     text = unfenced(text)
-    suffix = Path(name).suffix.lower()
-    if suffix not in DATA_FORMATS:
-        raise InputError(f"{name} must be YAML, TOML or JSON, with a name that ends so.")
+    suffix = _format_of(name)
     if suffix == ".json":
         return _json(text, name)
     check_size(len(text), MAX_HAND_WRITTEN_BYTES, name)
@@ -51,6 +53,13 @@ def parse_data(text: str, name: str) -> Any:
         raise InputError(f"{name}: {TOO_DEEP}.") from None
     except ValueError as error:  # Such as an integer of thousands of digits.
         raise InputError(f"{name} holds a value that can't be read: {error}") from None
+
+
+def _format_of(name: str) -> str:
+    suffix = Path(name).suffix.lower()
+    if suffix not in DATA_FORMATS:
+        raise InputError(f"{name} must be YAML, TOML or JSON, with a name that ends so.")
+    return suffix
 
 
 def _json(text: str, name: str) -> Any:

@@ -11,7 +11,7 @@ from moot.core.errors import InputError
 from moot.inputs.json_data import json_values
 from moot.inputs.numbers import read_number
 from moot.inputs.tables import TABLE_FORMATS, Table, column_name, parse_table
-from moot.inputs.text import decode, read_bytes, tidy, unfenced
+from moot.inputs.text import NotTextError, decode, read_bytes, tidy, unfenced
 from moot.inputs.validation import validated
 from moot.moderator.talk import Talk, Turn, question_for
 
@@ -46,7 +46,12 @@ def parse_talks(name: str, data: bytes, question: str | None = None) -> list[Tal
     suffix = Path(name).suffix.lower()
     if suffix in TABLE_FORMATS:
         return _from_table(name, data, question)
-    text = unfenced(decode(data, name))
+    try:
+        text = unfenced(decode(data, name))
+    except NotTextError:
+        raise InputError(
+            f"{name} is not text. Save the transcript as plain text in UTF-8, JSON or a sheet."
+        ) from None
     if not text.strip():
         raise InputError(f"{name} is empty. It should hold a transcript.")
     if suffix in _JSON or _STARTS_AS_JSON.match(text):
