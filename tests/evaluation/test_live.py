@@ -1,6 +1,7 @@
 """Evaluations that ask a panel."""
 
 import asyncio
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +9,7 @@ from moot import InputError, Moot, MootError
 from moot.api.evaluating import Bench
 from moot.testing import ModelError
 from tests.evaluation.panels import asked, invented, live, written
+from tests.panelists import panel_of
 
 THREE = {"ace": 0.9, "bee": 0.7, "cat": 0.6}
 DOWN = ModelError("server", "The provider is down.")
@@ -182,3 +184,10 @@ async def test_a_bad_row_stops_it_before_any_call():
     with pytest.raises(InputError, match="line 3"):
         await run(rows, models := live(rows))
     assert asked(models) == 0
+
+
+async def test_the_statistics_count_an_evaluation_as_one_run(client):
+    Path("two.csv").write_text("question,option_a,option_b,gold\nHot?,Tea,Ice,A\nCold?,Tea,Ice,B\n")
+    found = await client.evaluate("two.csv", models=panel_of("Tea", "Tea"), protocols=["auto"])
+    stats = await client.stats()
+    assert (stats.runs, [*stats.protocols], stats.usage) == (1, ["evaluation"], found.usage)

@@ -58,7 +58,10 @@ class Question(Record):
         if self.kind != "choice" and self.options:
             raise ValueError(f"A question of kind {self.kind!r} takes no options.")
         if self.kind == "choice" and not 2 <= len(self.options) <= len(ascii_uppercase):
-            raise ValueError(f"A choice needs 2 to 26 options; this one has {len(self.options)}.")
+            raise ValueError(
+                f"A choice needs 2 to 26 options; this one has {len(self.options)}. "
+                "Give each as an option of its own."
+            )
         seen: set[str] = set()
         for option in self.options:
             plain = " ".join(option.casefold().split())

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from moot.core import events
 from moot.core.base import Record
+from moot.core.evaluations import EVALUATION
 from moot.core.history import of_type, start_of, verdict_of
 from moot.core.verdict import Usage, total_usage
 
@@ -60,15 +61,19 @@ class Stats(Record):
 
 
 def gather_stats(runs: Iterable[Sequence[events.Event]]) -> Stats:
-    """From each run's events of the types in STATS_EVENTS."""
+    """From each run's events of the types in STATS_EVENTS, with wholes before their parts."""
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     lengths: defaultdict[str, list[tuple[int, int, float]]] = defaultdict(list)
     leads: defaultdict[str, defaultdict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     dissents: defaultdict[str, Counter[str]] = defaultdict(Counter)
     models: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    usage = Usage()
+    usage, evaluations = Usage(), set()
     for run in runs:
         verdict, start = verdict_of(run), start_of(run)
+        if verdict.protocol == EVALUATION:
+            evaluations.add(verdict.run_id)
+        if start.part_of in evaluations:  # Its rows share calls, and decide nothing for anyone.
+            continue
         counts["statuses"][verdict.status] += 1
         if not verdict.finished:
             continue

@@ -22,6 +22,7 @@ from moot.core.history import of_type, settings_of, start_of, verdict_of
 from moot.core.panel import Panel
 from moot.core.settings import Settings
 from moot.core.verdict import Verdict
+from moot.engine.abreast import runs_at_once
 from moot.engine.budget import Budget, OutOfBudget
 from moot.engine.caller import Caller, reusable_calls
 from moot.engine.chamber import Chamber, Protocol
@@ -159,9 +160,7 @@ class Runner:
         spread = None
         if journal.queued and start.study:
             spread = Spread(self._store, self.custody, self.wakeups, journal, run.seats)
-        # The embedded model takes one call at a time, so parts side by side would all end late.
-        in_turn = not spread and all(seat.small for seat in run.seats.values())
-        at_once = 1 if in_turn else settings.parts_at_once
+        at_once = settings.parts_at_once if spread else runs_at_once(run.seats, settings)
         parts = Parts(journal, budget, carry, self._store.events, at_once, spread)
         chamber = Chamber(Minutes(journal), run.seats, budget, caller, parts)
         try:

@@ -17,7 +17,7 @@ async def evaluation(chamber: Chamber) -> Verdict:
     return Verdict(
         status="decided",
         stop_reason="completed",
-        written_by="code",
         summary="This run holds the panel's answers to labelled questions, so that `moot eval` "
-        "and `moot calibrate` pay for none twice. Deleting it deletes them.",
+        "and `moot calibrate` pay for none twice. It says nothing of whether the evaluation was "
+        "finished: run that command again to see. Deleting this run deletes the answers.",
     )

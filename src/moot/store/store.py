@@ -99,12 +99,14 @@ class Store:
             return [parse_event(body) for body in connection.scalars(query.order_by(events.c.seq))]
 
     def events_of_all(self, types: Collection[str]) -> Iterator[list[Event]]:
-        """Each run's events of these types, one run at a time."""
+        """Each run's events of these types, one run at a time. Parts come after all the wholes."""
         query = select(events.c.run_id, events.c.body).where(events.c.type.in_(types))
         query = query.order_by(events.c.run_id, events.c.seq).execution_options(yield_per=500)
         with self.database.reading(at_length=True) as connection:
-            for _, rows in groupby(connection.execute(query), key=lambda row: row.run_id):
-                yield [parse_event(row.body) for row in rows]
+            for kind in (runs.c.part_of.is_(None), runs.c.part_of.is_not(None)):
+                found = connection.execute(query.join(runs).where(kind))
+                for _, rows in groupby(found, key=lambda row: row.run_id):
+                    yield [parse_event(row.body) for row in rows]
 
     def verdicts(
         self, limit: int | None = None, offset: int = 0, search: str = "", status: str = ""
