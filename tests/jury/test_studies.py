@@ -192,6 +192,7 @@ def test_intervals_match_worked_values():
     assert bounds(intervals.proportion(0, 20)) == (0, 0.161)
     assert bounds(intervals.mean([1, 2, 3])) == (-0.484, 4.484)
     assert bounds(intervals.mean(range(11))) == (2.772, 7.228)
+    assert bounds(intervals.mean([0, -1 / 3], -1, 1)) == (-1, 1)
     assert intervals.mean([4]).low is intervals.mean([4, 4]).low is None
     pairs = [(False, True)] * 6 + [(True, False)] + [(True, True)] * 13
     assert bounds(intervals.paired_proportions(pairs)) == (-0.006, 0.461)

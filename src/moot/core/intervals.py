@@ -40,7 +40,7 @@ def paired_scores(changes: Sequence[float]) -> Interval:
     return _rounded(net / len(changes), max(-1, centre - margin), min(1, centre + margin))
 
 
-def mean(values: Sequence[float], floor: float = -inf) -> Interval:
+def mean(values: Sequence[float], floor: float = -inf, ceiling: float = inf) -> Interval:
     """Student's interval. Values that are all alike give none, rather than one of no width."""
     centre, degrees = fmean(values), len(values) - 1
     if len(set(values)) == 1:
@@ -48,7 +48,7 @@ def mean(values: Sequence[float], floor: float = -inf) -> Interval:
     from scipy.special import stdtrit  # Slow to import, and only a study needs it.
 
     margin = float(stdtrit(degrees, 0.975)) * stdev(values) / sqrt(len(values))
-    return _rounded(centre, max(floor, centre - margin), centre + margin)
+    return _rounded(centre, max(floor, centre - margin), min(ceiling, centre + margin))
 
 
 def _rounded(value: float, low: float, high: float) -> Interval:

@@ -109,7 +109,7 @@ def _differences(case: Case, pairs: Sequence[tuple[Trial, Trial]]) -> Iterator[D
     # Jurors sway each other, so the jury, not the juror, is the unit here too.
     for option in case.deciding.choices:
         swings = [_share(b, option) - _share(a, option) for a, b in pairs]
-        yield difference("votes", intervals.mean(swings), answer=option)
+        yield difference("votes", intervals.mean(swings, -1, 1), answer=option)
     for item in case.form:
         if item.kind == "amount":
             changes = [_award(b, item) - _award(a, item) for a, b in pairs]
