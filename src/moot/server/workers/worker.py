@@ -53,7 +53,7 @@ async def work(desk: Desk, shift: Shift, stop: asyncio.Event) -> None:
         running = [asyncio.create_task(loop.run()) for loop in loops]
         sweeping = asyncio.create_task(sweeper.keep_sweeping())
         stopping = asyncio.create_task(stop.wait())
-        log.info("Working on up to %d runs at once.", shift.concurrency)
+        log.info("Working on runs, up to %d at once.", shift.concurrency)
         ended, _ = await asyncio.wait([*running, sweeping, stopping], return_when="FIRST_COMPLETED")
         log.info("Stopping.")
         stop.set()
