@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -21,12 +21,11 @@ from moot.core.events import (
     RunResumed,
     RunStarted,
 )
-from moot.core.history import settings_of, start_of, verdict_of
+from moot.core.history import reports_of, settings_of, start_of, verdict_of, was_stopped
 from moot.core.messages import decision_on
 from moot.core.stats import STATS_EVENTS, Stats, gather_stats
 from moot.core.verdict import Verdict
 from moot.engine.chamber import Protocol
-from moot.engine.parts import reports_of, was_stopped
 from moot.engine.plan import Plan, Stage, make_plan, stages_of
 from moot.engine.runner import Run, Runner
 from moot.engine.seats import Models
@@ -102,7 +101,8 @@ class Desk:
         jury: int | None = None,
         listener: Listener | None = None,
     ) -> Run:
-        prepared = await asyncio.to_thread(prepare_interview, self._read, run, name, text, jury)
+        read = partial(_read, self.store)
+        prepared = await asyncio.to_thread(prepare_interview, read, run, name, text, jury)
         return await self._begin(*prepared, listener)
 
     async def reopen(
@@ -163,8 +163,7 @@ class Desk:
         return start.run_id
 
     async def events(self, run: str, after: int = 0) -> list[Event]:
-        store = self.store
-        return await asyncio.to_thread(lambda: store.events(store.find(run), after))
+        return await asyncio.to_thread(_read, self.store, run, after)
 
     async def verdict(self, run: str) -> Verdict:
         return verdict_of(await self.events(run))
@@ -176,9 +175,6 @@ class Desk:
 
     async def stats(self) -> Stats:
         return await asyncio.to_thread(gather_stats, self.store.events_of_all(STATS_EVENTS))
-
-    def _read(self, run: str) -> list[Event]:
-        return self.store.events(self.store.find(run))
 
     def _find_protocol(self, name: str) -> Protocol:
         return self._protocols.get(name) or find_protocol(name)
@@ -207,6 +203,10 @@ class Desk:
         if options.get("documents"):
             return await asyncio.to_thread(prepare, question, options, self.config, earlier)
         return prepare(question, options, self.config, earlier)
+
+
+def _read(store: Store, run: str, after: int = 0) -> list[Event]:
+    return store.events(store.find(run), after)
 
 
 def _refuse_evaluation(events: Sequence[Event]) -> None:

@@ -10,13 +10,12 @@ from typing import Any
 from moot.api.desk import RESUME_SETTINGS, Desk
 from moot.core.evaluations import EVALUATION
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
-from moot.core.history import of_type, verdict_of
+from moot.core.history import of_type, reports_of, told_of, verdict_of
 from moot.core.panel import Panel
 from moot.core.question import Question
 from moot.core.settings import Settings
 from moot.core.verdict import Usage, Verdict, total_usage
 from moot.engine.budget import Budget, spent_on
-from moot.engine.parts import reports_of, told_of
 from moot.store.journal import Listener
 
 _LIMITS = (*RESUME_SETTINGS, "parts_at_once")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from moot.core.panel import Member
+from moot.core.panel import Member, without_address
 
 _FAMILIES = (
     r"claude|chatgpt|gpt|gemini|gemma|bard|llama|grok|mistral|mixtral|deepseek|qwen|kimi|smollm"
@@ -40,7 +40,7 @@ def scrubber(
     """
     names = set()
     for member in members:
-        model = member.model.partition("@http")[0]
+        model = without_address(member.model)
         names |= {member.name, member.model, model, model.partition(":")[2], model.split("/")[-1]}
     names -= {"", "local", "default", *(member.name for member in members if keep_names)}
     longest_first = sorted(names, key=lambda name: (-len(name), name))

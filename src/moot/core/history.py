@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from moot.core.events import (
     BaseEvent,
@@ -41,6 +41,21 @@ def settings_of(events: Sequence[Event]) -> Settings:
     return next(e.settings for e in reversed(events) if isinstance(e, RunStarted | RunResumed))
 
 
+def told_of(verdict: Verdict) -> dict[str, Any]:
+    """What the whole is told of a part."""
+    return {name: getattr(verdict, name) for name in ("status", "stop_reason", "answer", "usage")}
+
+
+def reports_of(events: Sequence[Event]) -> dict[str, PartReported]:
+    """The latest on each part, by its id."""
+    return {report.part: report for report in of_type(PartReported, events)}
+
+
+def was_stopped(run: Verdict | PartReported) -> bool:
+    """Cancelled or crashed, and so open to resuming."""
+    return run.status == "cancelled" or (run.status, run.stop_reason) == ("failed", "incomplete")
+
+
 def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
     """Add what a protocol need not report: which run this is, and what it used."""
     start = start_of(events)
@@ -50,7 +65,7 @@ def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
     seats = [member.name for member in start.panel.members]
     order = [*(name for name in seats if name in calls), *sorted(calls.keys() - seats)]
     by_member = tuple(_seat_usage(name, calls[name]) for name in order)
-    parts = {report.part: report.usage for report in of_type(PartReported, events)}
+    parts = [report.usage for report in reports_of(events).values()]
     return verdict.model_copy(
         update={
             "run_id": start.run_id,
@@ -60,7 +75,7 @@ def with_accounts(verdict: Verdict, events: Sequence[Event]) -> Verdict:
             "seats": len(seats),
             "created_at": start.at,
             "parent": start.part_of or start.retries or start.follows,
-            "usage": total_usage([*(seat.usage for seat in by_member), *parts.values()]),
+            "usage": total_usage([*(seat.usage for seat in by_member), *parts]),
             "usage_by_member": by_member,
             "notices": tuple(notice.text for notice in of_type(Notice, events)),
         }

@@ -12,6 +12,11 @@ MAX_SEATS = 26
 JUDGE = "Judge"
 
 
+def without_address(spec: str) -> str:
+    """A model's spec, less the address of its server."""
+    return spec.partition("@http")[0]
+
+
 class SeatSettings(Record):
     """How one seat is asked. A setting left as None takes the run's value."""
 

@@ -6,15 +6,13 @@ from contextlib import ExitStack, asynccontextmanager, suppress
 
 from moot.core.errors import InputError, MootError
 from moot.core.events import DecisionRecorded, Demand, MemberFailed, RunFinished
-from moot.core.history import of_type, verdict_of, with_accounts
+from moot.core.history import of_type, reports_of, told_of, verdict_of, with_accounts
 from moot.core.messages import message_for
 from moot.core.verdict import Decision, Verdict
-from moot.engine.parts import reports_of, told_of
 from moot.store.appending import TakenOver
 from moot.store.journal import Journal, Writer
 from moot.store.store import RunBusy, Store, UnknownRun
 
-CANCELLED = Verdict(status="cancelled", stop_reason="person", stop_detail="A person cancelled it.")
 POLL_SECONDS = 0.25
 _CANCEL_WAIT_SECONDS = 10
 
@@ -23,14 +21,15 @@ def crashed(cause: str) -> Verdict:
     return Verdict(status="failed", stop_reason="incomplete", stop_detail=cause)
 
 
-def finish(journal: Journal, verdict: Verdict) -> None:
+def cancelled(journal: Journal) -> Verdict:
     failures = tuple(event.failure for event in of_type(MemberFailed, journal.events))
-    update = {
-        "summary": verdict.summary or verdict.stop_detail,
-        "failures": failures if verdict is CANCELLED else verdict.failures,
-    }
-    verdict = with_accounts(verdict.model_copy(update=update), journal.events)
-    journal.append(RunFinished(verdict=verdict))
+    detail = "A person cancelled it."
+    return Verdict(status="cancelled", stop_reason="person", stop_detail=detail, failures=failures)
+
+
+def finish(journal: Journal, verdict: Verdict) -> None:
+    verdict = verdict.model_copy(update={"summary": verdict.summary or verdict.stop_detail})
+    journal.append(RunFinished(verdict=with_accounts(verdict, journal.events)))
 
 
 class Custody:
@@ -73,7 +72,7 @@ class Custody:
                 async with self._amend(run_id, from_workers=True) as journal:
                     verdict = verdict_of(journal.events)
                     if not verdict.finished:
-                        await self.end(journal, CANCELLED)
+                        await self.end(journal, cancelled(journal))
                     elif not attempt and verdict.status != "cancelled":
                         raise InputError(f"Run {run_id} has already ended as {verdict.status}.")
                 return verdict_of(journal.events)
@@ -91,7 +90,7 @@ class Custody:
                 if report.status in ("running", "paused"):
                     part = await self.take_over(report.part, held, whole=journal, from_workers=True)
                     if not verdict_of(part.events).finished:
-                        finish(part, CANCELLED)
+                        finish(part, cancelled(part))
                         await part.flush()
                     journal.append(report.model_copy(update=told_of(verdict_of(part.events))))
         finish(journal, verdict)

@@ -3,49 +3,27 @@
 import asyncio
 import hashlib
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Protocol
 
 from moot.core.events import CallFinished, Event, PartReported, RunStarted
-from moot.core.history import of_type, start_of, verdict_of
+from moot.core.history import of_type, reports_of, start_of, told_of, verdict_of, was_stopped
 from moot.core.verdict import Usage, Verdict
 from moot.engine.abreast import abreast
 from moot.engine.budget import Budget, Spent, spent_on
+from moot.engine.spreading import Spread
 from moot.store.journal import Journal
 
 _MARGIN = 2  # A part may take this many times what the dearest so far took.
-
-
-class Elsewhere(Protocol):
-    """Other processes, which can't share a budget that is kept in this one."""
-
-    async def send(self, run_id: str, start: RunStarted, begun: bool) -> None: ...
-
-    async def wait(self, run_id: str) -> None: ...
 
 
 def part_id(whole: str, number: int) -> str:
     return hashlib.sha256(f"{whole}/{number}".encode()).hexdigest()[:16]
 
 
-def told_of(verdict: Verdict) -> dict[str, Any]:
-    """What the whole is told of a part."""
-    return {name: getattr(verdict, name) for name in ("status", "stop_reason", "answer", "usage")}
-
-
-def reports_of(events: Sequence[Event]) -> dict[str, PartReported]:
-    """The latest on each part, by its id."""
-    return {report.part: report for report in of_type(PartReported, events)}
-
-
-def was_stopped(run: Verdict | PartReported) -> bool:
-    """Cancelled or crashed, and so open to resuming."""
-    return run.status == "cancelled" or (run.status, run.stop_reason) == ("failed", "incomplete")
-
-
 class Parts:
     """Carries out a run's parts, a few at a time.
 
     `carry` starts or reopens one part and drives it here. `read` gives a stored run's events.
+    With `spread` they go to workers, which can't share a budget that is kept in this process.
     """
 
     def __init__(
@@ -55,14 +33,14 @@ class Parts:
         carry: Callable[[str, RunStarted, bool], Awaitable[Verdict]],
         read: Callable[[str], Sequence[Event]],
         at_once: int,
-        elsewhere: Elsewhere | None = None,
+        spread: Spread | None = None,
     ) -> None:
         self._whole = whole
         self._budget = budget
         self._carry = carry
         self._read = read
         self._at_once = at_once
-        self._elsewhere = elsewhere
+        self._spread = spread
         self._starts: dict[int, RunStarted] = {}
         self._verdicts: dict[int, Verdict] = {}
         self._reports = reports_of(whole.events)
@@ -76,8 +54,8 @@ class Parts:
         self._starts |= numbered
         # Everything spent so far must be counted before any part spends more.
         for number in numbered:
-            if self._elsewhere:
-                await self._elsewhere.wait(part_id(self._whole.run_id, number))
+            if self._spread:
+                await self._spread.wait(part_id(self._whole.run_id, number))
             self._budget.count(await self._catch_up(number))
         waiting = [number for number in numbered if _has_work_left(self._verdicts.get(number))]
         left = waiting
@@ -86,7 +64,7 @@ class Parts:
             await self._side_by_side(left[:size])
             left = left[size:]
         # Side by side, a part can be refused what had only been set aside for the others.
-        for number in waiting if self._budget.in_money or self._elsewhere else ():
+        for number in waiting if self._budget.in_money or self._spread else ():
             if self._verdicts[number].stop_reason == "budget":
                 await self._run_one(number)
                 if self._verdicts[number].stop_reason == "budget":
@@ -106,7 +84,7 @@ class Parts:
     async def _side_by_side(self, numbers: Sequence[int]) -> None:
         queue = iter(numbers)
         # A part on its own under a limit stays here, where it can spend all that is left.
-        sent = self._elsewhere and not (self._budget.limited and len(numbers) == 1)
+        sent = self._spread and not (self._budget.limited and len(numbers) == 1)
         share = self._budget.share(len(numbers)) if sent else None
 
         async def work(_: int) -> None:
@@ -123,10 +101,10 @@ class Parts:
         run_id, begun = part_id(whole, number), self._verdicts.get(number)
         before = await self._catch_up(number) if share and begun else Spent()
         self._report(number, Verdict(run_id=run_id, usage=begun.usage if begun else Usage()))
-        if share and self._elsewhere:
+        if share and self._spread:
             settings = self._budget.capped(start.settings, before + share)
             start = start.model_copy(update={"settings": settings})
-            await self._elsewhere.send(run_id, start, begun is not None)
+            await self._spread.send(run_id, start, begun is not None)
             self._budget.count(await self._catch_up(number) - before)
             return
         try:

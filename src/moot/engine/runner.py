@@ -26,7 +26,7 @@ from moot.engine.abreast import runs_at_once
 from moot.engine.budget import Budget, OutOfBudget
 from moot.engine.caller import Caller, reusable_calls
 from moot.engine.chamber import Chamber, Protocol
-from moot.engine.custody import CANCELLED, POLL_SECONDS, Custody, crashed, finish
+from moot.engine.custody import POLL_SECONDS, Custody, cancelled, crashed, finish
 from moot.engine.minutes import Minutes, Paused
 from moot.engine.parts import Parts
 from moot.engine.seats import Models, Seat, check_budget, notices, take_seats
@@ -131,7 +131,7 @@ class Runner:
                     if not journal.queued:  # Else it is still running, for the next worker.
                         journal.append(RunPaused(reason="interrupted", text="It was interrupted."))
                     raise
-                await self.custody.end(journal, CANCELLED)
+                await self.custody.end(journal, cancelled(journal))
             except Paused as pause:
                 journal.append(RunPaused(reason="person", text=str(pause)))
             except StoreError:
@@ -187,11 +187,11 @@ class Runner:
             await asyncio.sleep(POLL_SECONDS)
             runs = {run.journal.fence: run for run in self._driving}
             with suppress(StoreError):
-                cancelled, lost = await asyncio.to_thread(self._store.interruptions, runs.keys())
-                for fence in cancelled | lost:
+                asked, lost = await asyncio.to_thread(self._store.interruptions, runs.keys())
+                for fence in asked | lost:
                     run = runs[fence]
                     if run in self._driving:
-                        run.cancelled, run.lost = fence in cancelled, fence in lost
+                        run.cancelled, run.lost = fence in asked, fence in lost
                         self._driving[run].cancel()
 
 

@@ -7,7 +7,7 @@ from moot.api.calibrated import calibration_in, check_calibration
 from moot.api.options import Options, arrange, layers_for
 from moot.core.errors import InputError, unknown
 from moot.core.events import RunStarted
-from moot.core.panel import Member, Panel
+from moot.core.panel import Member, Panel, without_address
 from moot.core.personas import IN_CHARACTER
 from moot.core.settings import Settings
 from moot.inputs.config import Config
@@ -32,11 +32,6 @@ _HARMLESS = (
     *("sides", "mode", "seed", "temperature", "budget", "max_calls"),
 )
 _FOR_PERSONAS = ("personas", "quotas", "min_statements", "max_statements")
-
-
-def model_name(spec: str) -> str:
-    """What clients call a model: its spec, without the address of its server."""
-    return spec.partition("@http")[0]
 
 
 class Offer:
@@ -151,7 +146,7 @@ class Offer:
         own = self._seats.get(member.model)
         if own is None:
             raise InputError(
-                f"{member.name}'s model, {model_name(member.model)}, is not on offer here. "
+                f"{member.name}'s model, {without_address(member.model)}, is not on offer here. "
                 "Name one of this server's panels, or some of its models."
             )
         update = {
@@ -168,7 +163,7 @@ def _models_of(panel: Panel) -> list[str]:
 def _by_name(specs: Iterable[str]) -> Mapping[str, str]:
     named: dict[str, str] = {}
     for number, spec in enumerate(specs, 1):
-        name = model_name(spec)
+        name = without_address(spec)
         named[f"{name} ({number})" if name in named else name] = spec
     return named
 

@@ -9,6 +9,7 @@ from prometheus_client.registry import Collector
 
 from moot.api.desk import Desk
 from moot.core import events
+from moot.core.panel import without_address
 from moot.server.logs import log
 from moot.store.database import StoreError
 from moot.store.store import Store
@@ -64,7 +65,7 @@ class Telemetry:
                     _tell(event, f"Ended as {verdict.status}.", **ending)
 
     def _count(self, call: events.CallFinished) -> None:
-        model, usage = call.model.partition("@http")[0], call.usage
+        model, usage = without_address(call.model), call.usage
         self._calls.labels(model, call.fault or "ok").inc()
         self._tokens.labels(model, "input").inc(usage.input_tokens)
         self._tokens.labels(model, "output").inc(usage.output_tokens)

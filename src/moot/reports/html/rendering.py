@@ -9,6 +9,8 @@ from markupsafe import Markup
 from pydantic_core import to_json
 
 from moot.core.cases import answer_in_words
+from moot.core.history import was_stopped
+from moot.core.panel import without_address
 from moot.core.summaries import votes_in_words
 from moot.core.text import shorten
 from moot.core.voting import format_number
@@ -28,7 +30,7 @@ _FILTERS = (
     *(prose, shorten, format_number, answer_in_words, short_answer, study_blocks, group_blocks),
     *(votes_in_words, wording.cost, wording.counted, wording.dollars, wording.stage_title),
     *(debate.checked, debate.consensus_sentence, debate.dissent_outcome, debate.recommendation),
-    *(form_table, cost_blocks, failure_lines, without_flags),
+    *(form_table, cost_blocks, failure_lines, without_flags, without_address, was_stopped),
 )
 
 

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from moot.core.events import BallotCast, Event, MemberFailed, MemberReflected, StatementMade
 from moot.core.history import of_type, start_of
-from moot.core.panel import Member
+from moot.core.panel import Member, without_address
 from moot.core.verdict import Verdict
 from moot.core.voting import Ballot, rank_answers
 from moot.server.council.shapes import (
@@ -20,7 +20,6 @@ from moot.server.council.shapes import (
     Review,
     Synthesis,
 )
-from moot.server.offer import model_name
 from moot.server.replies import reply_text
 
 _LABELS = re.compile(
@@ -128,7 +127,7 @@ class Stages:
 
 
 def _model_of(member: Member) -> str:
-    return model_name(member.model).removeprefix("openrouter:")
+    return without_address(member.model).removeprefix("openrouter:")
 
 
 def _model_names(members: Sequence[Member]) -> dict[str, str]:
